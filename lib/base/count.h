@@ -1,0 +1,31 @@
+#pragma once
+
+#include <bitsieve/info.h>
+
+#include "base/numbers.h"
+
+namespace bitsieve {
+
+// Counts members of the 128-bit value space, all 2^128 of them if need be.
+class WideCount {
+ public:
+  WideCount() = default;
+  explicit WideCount(u128 n) : low_(n) {}
+
+  void add(const Interval& interval) {
+    low_ += interval.last - interval.first + 1;
+    everything_ = low_ == 0;  // Intervals are disjoint, so the sum wraps only at 2^128.
+  }
+
+  Count count() const;
+
+ private:
+  u128 low_ = 0;
+  bool everything_ = false;
+};
+
+inline Count to_count(u64 n) {
+  return WideCount(n).count();
+}
+
+}  // namespace bitsieve

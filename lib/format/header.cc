@@ -1,0 +1,190 @@
+#include "format/header.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/message.h"
+#include "hash/checksum.h"
+
+namespace bitsieve {
+namespace {
+
+namespace at {
+constexpr size_t kVersion = 8;
+constexpr size_t kFlags = 12;
+constexpr size_t kKind = 16;
+constexpr size_t kRule = 17;
+constexpr size_t kHash = 18;
+constexpr size_t kFunnel = 20;
+constexpr size_t kAccuracy = 21;
+constexpr size_t kShard = 22;
+constexpr size_t kSeed = 24;
+constexpr size_t kFpr = 32;
+constexpr size_t kLastRank = 40;
+constexpr size_t kExceptionCount = 56;
+constexpr size_t kExceptions = 64;
+constexpr size_t kAttachment = 88;
+constexpr size_t kChecksum = 120;
+constexpr size_t kSpare = 168;
+constexpr size_t kDirectory = 1024;
+}  // namespace at
+
+namespace row {
+constexpr size_t kOffset = 0;
+constexpr size_t kCells = 8;
+constexpr size_t kCapacityOrFirstPage = 16;
+constexpr size_t kLimit = 24;
+constexpr size_t kFpr = 32;
+constexpr size_t kProbes = 40;
+constexpr size_t kChecksum = 44;
+constexpr size_t kBytes = 48;
+}  // namespace row
+
+// No file is this large, and sums of a few such numbers cannot overflow.
+constexpr u64 kMaxOffset = u64{1} << 60;
+
+void encode_blob(const Blob& blob, u8* to) {
+  store(to, blob.offset);
+  store(to + 8, blob.size);
+  store(to + 16, blob.checksum);
+}
+
+Blob decode_blob(const u8* from) {
+  const Blob blob{load<u64>(from), load<u64>(from + 8), load<u64>(from + 16)};
+  if (blob.offset > kMaxOffset || blob.size > kMaxOffset) {
+    fail(ErrorCode::damaged, "the header has an impossible offset");
+  }
+  return blob;
+}
+
+u32 row_checksum(unsigned index, const u8* bytes) {
+  return static_cast<u32>(checksum(bytes, row::kChecksum)) + index;
+}
+
+bool is_rate(double value) {
+  return value >= 0 && value <= 1;
+}
+
+template <class Enum>
+void require_known(Enum value, const char* what) {
+  if (!to_string(value).empty()) return;
+  fail(ErrorCode::unsupported, "unknown ", what, " ", static_cast<unsigned>(value),
+       "; the file needs a newer release of Bitsieve");
+}
+
+// The stretches of the header that hold nothing when it lists this many segments.
+std::array<std::pair<size_t, size_t>, 3> spare_ranges(unsigned segments) {
+  return {{{at::kSpare, static_cast<size_t>(Word::first_key_count)},
+           {static_cast<size_t>(key_count_word(segments)), at::kDirectory},
+           {at::kDirectory + segments * row::kBytes, kHeaderBytes}}};
+}
+
+}  // namespace
+
+unsigned cell_bits(Kind kind) {
+  switch (kind) {
+    case Kind::counting:
+      return 4;
+    case Kind::tally:
+      return 2;
+    case Kind::ranges:
+      return 256;
+    default:
+      return 1;
+  }
+}
+
+void encode_header(const Header& header, u8* page) {
+  std::copy(kMagic.begin(), kMagic.end(), page);
+  store(page + at::kVersion, kFormatVersion);
+  store(page + at::kFlags, u32{0});
+  store(page + at::kKind, header.design.kind);
+  store(page + at::kRule, header.design.rule);
+  store(page + at::kHash, header.design.hash);
+  store(page + at::kFunnel, header.design.funnel);
+  store(page + at::kAccuracy, static_cast<u8>(header.accuracy));
+  store(page + at::kShard, static_cast<u8>(header.shard));
+  store(page + at::kSeed, header.design.seed);
+  store(page + at::kFpr, header.fpr);
+  store(page + at::kLastRank, header.last_rank);
+  store(page + at::kExceptionCount, header.exception_count);
+  encode_blob(header.exceptions, page + at::kExceptions);
+  encode_blob(header.attachment, page + at::kAttachment);
+  store(page + at::kChecksum, checksum(page, at::kChecksum));
+}
+
+Header decode_header(const u8* page) {
+  // The checksum comes first, so that damage is never taken for a newer release.
+  if (load<u64>(page + at::kChecksum) != checksum(page, at::kChecksum)) {
+    fail(ErrorCode::damaged, "the header fails its checksum");
+  }
+  if (const u32 version = load<u32>(page + at::kVersion); version != kFormatVersion) {
+    fail(ErrorCode::unsupported, "format version ", version, " needs a newer release of Bitsieve");
+  }
+  if (const u32 flags = load<u32>(page + at::kFlags); flags != 0) {
+    fail(ErrorCode::unsupported, "unknown flags ", flags,
+         "; the file needs a newer release of Bitsieve");
+  }
+  const Header header{
+      .design = {load<Kind>(page + at::kKind), load<KeyRule>(page + at::kRule),
+                 load<Hash>(page + at::kHash), load<Funnel>(page + at::kFunnel),
+                 load<u64>(page + at::kSeed)},
+      .accuracy = static_cast<Accuracy>(page[at::kAccuracy]),
+      .shard = page[at::kShard] != 0,
+      .fpr = load<double>(page + at::kFpr),
+      .last_rank = load<u128>(page + at::kLastRank),
+      .exception_count = load<u64>(page + at::kExceptionCount),
+      .exceptions = decode_blob(page + at::kExceptions),
+      .attachment = decode_blob(page + at::kAttachment),
+  };
+  require_known(header.design.kind, "kind");
+  require_known(header.design.rule, "key rule");
+  require_known(header.design.hash, "hash id");
+  require_known(header.design.funnel, "funnel");
+  require_known(header.accuracy, "count accuracy");
+  if (!is_rate(header.fpr)) fail(ErrorCode::damaged, "the header has an impossible rate");
+  return header;
+}
+
+void encode_segment(Kind kind, unsigned index, const SegmentEntry& entry, u8* page) {
+  u8* bytes = page + at::kDirectory + index * row::kBytes;
+  store(bytes + row::kOffset, entry.offset);
+  store(bytes + row::kCells, entry.cells);
+  store(bytes + row::kCapacityOrFirstPage, is_exact(kind) ? entry.first_page : entry.capacity);
+  store(bytes + row::kLimit, entry.limit);
+  store(bytes + row::kFpr, entry.fpr);
+  store(bytes + row::kProbes, u32{entry.k});
+  store(bytes + row::kChecksum, row_checksum(index, bytes));
+}
+
+SegmentEntry decode_segment(Kind kind, unsigned index, const u8* page) {
+  const u8* bytes = page + at::kDirectory + index * row::kBytes;
+  if (load<u32>(bytes + row::kChecksum) != row_checksum(index, bytes)) {
+    fail(ErrorCode::damaged, "the directory entry of segment ", index, " fails its checksum");
+  }
+  SegmentEntry entry{.offset = load<u64>(bytes + row::kOffset),
+                     .cells = load<u64>(bytes + row::kCells),
+                     .limit = load<u64>(bytes + row::kLimit),
+                     .fpr = load<double>(bytes + row::kFpr),
+                     .k = load<u32>(bytes + row::kProbes)};
+  (is_exact(kind) ? entry.first_page : entry.capacity) =
+      load<u64>(bytes + row::kCapacityOrFirstPage);
+  if (entry.offset % kPageBytes != 0 || entry.offset > kMaxOffset || entry.cells == 0 ||
+      entry.pages(kind) > kMaxPages || entry.first_page > kMaxOffset ||
+      entry.capacity > kMaxWordValue || entry.limit > kMaxWordValue || !is_rate(entry.fpr)) {
+    fail(ErrorCode::damaged, "the directory entry of segment ", index, " is impossible");
+  }
+  return entry;
+}
+
+void clear_unlisted(unsigned segments, u8* page) {
+  for (const auto& [from, to] : spare_ranges(segments)) std::fill(page + from, page + to, 0);
+}
+
+bool spare_bytes_are_zero(unsigned segments, const u8* page) {
+  return std::ranges::all_of(spare_ranges(segments), [page](const auto& range) {
+    return std::all_of(page + range.first, page + range.second, [](u8 byte) { return byte == 0; });
+  });
+}
+
+}  // namespace bitsieve

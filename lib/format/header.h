@@ -1,0 +1,114 @@
+// The first page of a file. format.md is its specification. Nothing here does I/O.
+#pragma once
+
+#include <bitsieve/info.h>
+#include <bitsieve/types.h>
+
+#include <optional>
+#include <string_view>
+
+#include "base/numbers.h"
+
+namespace bitsieve {
+
+// A transfer that treats the file as text changes one of these bytes.
+inline constexpr std::string_view kMagic = "\211BSF\r\n\032\n";
+inline constexpr u32 kFormatVersion = 1;
+inline constexpr u64 kHeaderBytes = kPageBytes;
+inline constexpr unsigned kMaxSegments = 64;
+inline constexpr u64 kMaxPages = 0xffffffff;  // In one segment: 16 TiB.
+
+inline constexpr u64 kMaxAttachmentBytes = 16 * kMiB;
+
+// All that decides which cells a key stands for, apart from a segment's size.
+struct Design {
+  Kind kind = Kind::bloom;
+  KeyRule rule = KeyRule::text;
+  Hash hash = Hash::xxh3;
+  Funnel funnel = Funnel::bytes;
+  u64 seed = 0;
+
+  friend bool operator==(const Design&, const Design&) = default;
+};
+
+// A stretch of the file with a checksum of its own.
+struct Blob {
+  u64 offset = 0;
+  u64 size = 0;
+  u64 checksum = 0;
+};
+
+// The part of the header that never changes.
+struct Header {
+  Design design;
+  Accuracy accuracy = Accuracy::exact;
+  bool shard = false;  // Built to a plan, so a union must OR it.
+  double fpr = 0;
+  u128 last_rank = 0;  // Of a `ranges` file: its number of members, less one.
+  u64 exception_count = 0;
+  Blob exceptions = {};
+  Blob attachment = {};  // What an imported file held besides its bits.
+};
+
+unsigned cell_bits(Kind kind);
+
+inline u64 cells_per_page(Kind kind) {
+  return kPageBits / cell_bits(kind);
+}
+
+// A row of the directory. It never changes once it is listed.
+struct SegmentEntry {
+  u64 offset = 0;
+  u64 cells = 0;
+  u64 capacity = 0;    // Approximate kinds: the keys that it was sized for.
+  u64 first_page = 0;  // Bitmap and tally: its first value over the cells in a page.
+  u64 limit = 0;       // The key count at which it takes no more.
+  double fpr = 0;      // Its share of the file's target.
+  unsigned k = 0;
+
+  u64 pages(Kind kind) const { return ceil_div(cells, cells_per_page(kind)); }
+  u64 table_bytes(Kind kind) const { return round_up(8 * pages(kind), kPageBytes); }
+  u64 bytes(Kind kind) const { return table_bytes(kind) + pages(kind) * kPageBytes; }
+};
+
+// The header's changing parts are words that check themselves, so that one atomic store changes
+// one of them and no crash can leave it half done. The values are their offsets.
+enum class Word : u32 {
+  epoch = 128,     // Odd while the file is open for writing.
+  segments = 136,  // How many are listed.
+  writers = 144,   // How many have opened the file and not closed it.
+  notes = 152,
+  full_cells = 160,  // Counters or tallies at their top value.
+  first_key_count = 512,
+};
+
+inline constexpr u64 kNoteChanged = 1;      // A writer has opened the file.
+inline constexpr u64 kNoteInterrupted = 2;  // A writer died.
+inline constexpr u64 kNoteRecount = 4;      // And the counts have not been redone since.
+inline constexpr u64 kMaxWordValue = (u64{1} << 48) - 1;
+
+constexpr Word key_count_word(unsigned segment) {
+  return static_cast<Word>(static_cast<u32>(Word::first_key_count) + 8 * segment);
+}
+
+constexpr u64 encode_word(Word word, u64 value) {
+  const u64 check = (value ^ value >> 16 ^ value >> 32 ^ 0xb175 ^ static_cast<u32>(word)) & 0xffff;
+  return value | check << 48;
+}
+
+constexpr std::optional<u64> decode_word(Word word, u64 stored) {
+  const u64 value = stored & kMaxWordValue;
+  return encode_word(word, value) == stored ? std::optional(value) : std::nullopt;
+}
+
+// `page` is the whole header. The decoders throw with a message that lacks the file's name.
+void encode_header(const Header& header, u8* page);
+Header decode_header(const u8* page);
+void encode_segment(Kind kind, unsigned index, const SegmentEntry& entry, u8* page);
+SegmentEntry decode_segment(Kind kind, unsigned index, const u8* page);
+// Zeroes the directory's rows from `segments` on.
+void clear_unlisted(unsigned segments, u8* page);
+// Whether every byte that a header with this many segments leaves unused is zero.
+bool spare_bytes_are_zero(unsigned segments, const u8* page);
+
+}  // namespace bitsieve

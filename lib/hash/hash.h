@@ -1,0 +1,18 @@
+// The product's own hashes, as format.md defines them.
+#pragma once
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <string_view>
+
+#include "base/numbers.h"
+#include "hash/mix.h"
+
+namespace bitsieve {
+
+inline u64 hash_bytes(std::string_view bytes, u64 seed) {
+  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
+}
+
+}  // namespace bitsieve

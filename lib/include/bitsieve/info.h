@@ -1,0 +1,91 @@
+#pragma once
+
+#include <bitsieve/types.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace bitsieve {
+
+// A number of keys. A set of IPv6 addresses can have up to 2^128 members.
+struct BITSIEVE_API Count {
+  std::uint64_t value = 0;  // Stops at 2^64 - 1.
+  std::string decimal = "0";
+
+  double approximate() const;
+  friend bool operator==(const Count& count, std::uint64_t n) {
+    return count.decimal == std::to_string(n);
+  }
+};
+
+enum class State {
+  sealed,   // Every page has a checksum.
+  writing,  // A writer has it open.
+  unclean,  // A writer died. Answers are right, and the next writer seals the file.
+};
+
+enum class Accuracy { exact, estimate, upper_bound };
+
+BITSIEVE_API std::string to_string(State state);
+BITSIEVE_API std::string to_string(Accuracy accuracy);
+
+struct SegmentInfo {
+  std::uint64_t pages = 0;
+  std::uint64_t m = 0;  // Cells: bits, counters or intervals.
+  unsigned k = 0;
+  std::uint64_t keys = 0;
+  std::uint64_t capacity = 0;
+  std::uint64_t bits_set = 0;  // The sum of the cells.
+  double fill = 0;             // The share of the cells that are not zero.
+  double fpr_target = 0;
+  double fpr_now = 0;
+  std::string range;          // Of a bitmap or a tally, as "A..B".
+  std::vector<double> strip;  // The fill of up to 64 equal stretches, in file order.
+};
+
+struct BITSIEVE_API Info {
+  unsigned format_version = 0;
+  Kind kind = Kind::bloom;
+  Hash hash = Hash::none;
+  Funnel funnel = Funnel::bytes;
+  std::uint64_t seed = 0;
+  KeyRule key_rule = KeyRule::text;
+  std::uint64_t m = 0;  // Of all segments.
+  unsigned k = 0;       // The largest of any segment.
+  Count keys;           // Distinct keys.
+  Accuracy keys_accuracy = Accuracy::exact;
+  std::uint64_t capacity = 0;
+  std::uint64_t bits_set = 0;
+  double fill = 0;
+  double fpr_target = 0;
+  double fpr_now = 0;
+  std::uint64_t exceptions = 0;
+  std::optional<std::uint64_t> stuck_counters;  // Of a counting filter.
+  std::vector<SegmentInfo> segments;
+  std::uint64_t file_bytes = 0;
+  State state = State::sealed;
+  // A writer of this counting filter or tally once died, so a count may be off by its last batch.
+  bool interrupted = false;
+
+  // The rate that the present segments would have if they held `total` keys in all.
+  double fpr_at(std::uint64_t total) const;
+};
+
+// Describes a file from its header and page tables. It checks those, and leaves the pages unread.
+BITSIEVE_API Info inspect(const std::filesystem::path& file);
+
+struct Verification {
+  State state = State::sealed;
+  std::uint64_t pages = 0;
+  std::uint64_t unchecked_pages = 0;  // Changed since the file was last sealed.
+  bool interrupted = false;           // As in Info.
+};
+
+// Checks every byte, and throws ErrorCode::damaged at the first fault.
+BITSIEVE_API Verification verify(const std::filesystem::path& file,
+                                 const Resources& resources = {});
+
+}  // namespace bitsieve

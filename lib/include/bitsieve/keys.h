@@ -1,0 +1,112 @@
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <ranges>
+#include <span>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace bitsieve {
+
+// Characters and booleans are left out: as keys they are nearly always a mistake.
+template <class T>
+concept IntegerKey = std::integral<T> && !std::same_as<T, bool> && !std::same_as<T, char>;
+
+// A borrowed batch of keys. An integer is the same key at any width, and the same key as its
+// decimal text.
+class Keys {
+ public:
+  enum class Form : std::uint8_t {
+    unsigned_integers,
+    signed_integers,
+    views,
+    strings,
+    packed,  // Key i is the bytes from offset i up to offset i + 1, as in Apache Arrow.
+  };
+
+  template <std::ranges::contiguous_range Range, class T = std::ranges::range_value_t<Range>>
+  requires IntegerKey<T> || std::same_as<T, std::string_view> || std::same_as<T, std::string> Keys(
+      const Range& keys)  // NOLINT(google-explicit-constructor): a view, like std::span.
+      : data_(std::ranges::data(keys)),
+        size_(std::ranges::size(keys)),
+        width_(sizeof(T)),
+        form_(form_of<T>()) {}
+
+  // `offsets` has one more element than there are keys, and never falls.
+  template <IntegerKey Offset>
+  requires(sizeof(Offset) >= 4) Keys(const char* bytes, std::span<const Offset> offsets)
+      : data_(offsets.data()),
+        bytes_(bytes),
+        size_(offsets.empty() ? 0 : offsets.size() - 1),
+        width_(sizeof(Offset)),
+        form_(Form::packed) {}
+
+  std::size_t size() const { return size_; }
+  Form form() const { return form_; }
+  // The elements, or the offsets of packed keys; each takes width() bytes.
+  const void* data() const { return data_; }
+  std::size_t width() const { return width_; }
+  const char* packed_bytes() const { return bytes_; }
+
+  Keys slice(std::size_t first, std::size_t count) const {
+    Keys part = *this;
+    part.data_ = static_cast<const char*>(data_) + first * width_;
+    part.size_ = count;
+    return part;
+  }
+
+ private:
+  template <class T>
+  static constexpr Form form_of() {
+    if constexpr (IntegerKey<T>) {
+      return std::is_signed_v<T> ? Form::signed_integers : Form::unsigned_integers;
+    } else {
+      return std::same_as<T, std::string> ? Form::strings : Form::views;
+    }
+  }
+
+  const void* data_;
+  const char* bytes_ = nullptr;
+  std::size_t size_;
+  std::uint8_t width_;
+  Form form_;
+};
+
+// One key: an integer or a borrowed string.
+class Key {
+ public:
+  // NOLINTBEGIN(google-explicit-constructor): contains(42) and contains("x") are the point.
+  template <IntegerKey T>
+  Key(T value) : number_(static_cast<std::uint64_t>(value)), form_(Form::unsigned_integers) {
+    if constexpr (std::is_signed_v<T>) {
+      if (value < 0) form_ = Form::signed_integers;
+    }
+  }
+  template <std::convertible_to<std::string_view> T>
+  Key(const T& text) : text_(text), form_(Form::views) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  bool is_text() const { return form_ == Form::views; }
+  bool is_negative() const { return form_ == Form::signed_integers; }
+  std::string_view text() const { return text_; }
+  std::uint64_t bits() const { return number_; }  // Two's complement.
+
+  // A batch of one, valid as long as this object.
+  Keys batch() const {
+    if (is_text()) return std::span(&text_, 1);
+    if (is_negative()) return std::span(reinterpret_cast<const std::int64_t*>(&number_), 1);
+    return std::span(&number_, 1);
+  }
+
+ private:
+  using Form = Keys::Form;
+
+  std::string_view text_;
+  std::uint64_t number_ = 0;
+  Form form_;
+};
+
+}  // namespace bitsieve

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <bitsieve/input.h>
+#include <bitsieve/types.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <variant>
+
+namespace bitsieve {
+
+inline constexpr double kDefaultFpr = 1e-4;
+
+// Without a capacity, a build sizes the filter for the distinct keys that it gets.
+
+struct Bloom {
+  std::optional<std::uint64_t> capacity = {};
+  double fpr = kDefaultFpr;
+};
+
+struct Counting {
+  std::optional<std::uint64_t> capacity = {};
+  double fpr = kDefaultFpr;
+};
+
+// Sized by `fpr` or by `bits_per_key`; with neither, for the default rate.
+struct Classic {
+  std::optional<std::uint64_t> capacity = {};
+  std::optional<double> fpr = {};
+  std::optional<double> bits_per_key = {};
+  std::optional<unsigned> probes = {};
+};
+
+// `range` is "A..B", both ends included, spelled by the key rule. Empty: found from the keys.
+struct Bitmap {
+  std::string range = {};
+};
+
+struct Tally {
+  std::string range = {};
+};
+
+struct Ranges {};
+
+// The kind, size, hash, seed and key rule of another file.
+struct Like {
+  std::filesystem::path file;
+};
+
+using Shape = std::variant<Bloom, Counting, Classic, Bitmap, Tally, Ranges, Like>;
+
+struct BuildOptions {
+  // By default `text`; `integer` for the exact kinds; `bytes` under another system's hash.
+  std::optional<KeyRule> key = {};
+  std::optional<Hash> hash = {};  // By default xxh3. Other systems' hashes need `classic`.
+  std::optional<Funnel> funnel = {};
+  std::optional<std::uint64_t> seed = {};
+  std::uint64_t min_keys = 0;        // commit() fails with fewer distinct keys.
+  std::optional<Input> except = {};  // Keys that the filter must report absent.
+
+  // As in Resources.
+  unsigned threads = 0;
+  std::uint64_t memory = 0;
+  std::filesystem::path temp_dir = {};
+  std::function<void(const Progress&)> progress = {};
+};
+
+}  // namespace bitsieve

@@ -1,0 +1,48 @@
+// Builds one `bloom` file on many machines, with the same bytes as a Builder gives.
+//
+// 1. Wherever the keys are, hash_keys() hashes them.
+// 2. Each hash goes to the slice that its top bits name: slice i of 2^b takes h >> (64 - b) == i.
+// 3. Each Slice counts its keys. Once the total is known, each writes its pages to a file.
+// 4. join_slices() streams those files into the filter.
+#pragma once
+
+#include <bitsieve/info.h>
+#include <bitsieve/keys.h>
+#include <bitsieve/shape.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace bitsieve {
+
+// Skips blank keys, as a build from a file does. Returns how many hashes it wrote.
+BITSIEVE_API std::size_t hash_keys(const BuildOptions& options, Keys keys,
+                                   std::span<std::uint64_t> hashes);
+
+// For one thread at a time. It keeps to the memory budget.
+class BITSIEVE_API Slice {
+ public:
+  // `file` is where write() puts it. `slices` is a power of two.
+  Slice(const std::filesystem::path& file, const Bloom& shape, const BuildOptions& options,
+        std::uint32_t index, std::uint32_t slices);
+  ~Slice();
+
+  void add(std::span<const std::uint64_t> hashes);
+  std::uint64_t distinct_keys() const;
+  // In one step, so a second attempt at the same slice is harmless.
+  void write(std::uint64_t keys_in_all_slices);
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+// Takes every slice, in order, and replaces `file` in one step.
+BITSIEVE_API Info join_slices(const std::filesystem::path& file, const Bloom& shape,
+                              const BuildOptions& options, std::uint64_t keys,
+                              const std::vector<std::filesystem::path>& slices);
+
+}  // namespace bitsieve

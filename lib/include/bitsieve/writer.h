@@ -1,0 +1,68 @@
+#pragma once
+
+#include <bitsieve/info.h>
+#include <bitsieve/input.h>
+#include <bitsieve/keys.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+
+namespace bitsieve {
+
+// Changes a file in place, beside any number of other writers and readers. Safe from any number of
+// threads, but for close(). A child of fork() must open its own.
+//
+// An add that has returned is visible to every reader, and durable after sync() or close(). If it
+// throws, any of its keys may have been added; for a counting filter or a tally, which cannot take
+// a batch twice, a bad key or a lack of capacity is found before anything changes.
+class BITSIEVE_API Writer {
+ public:
+  // Recovers the file first if a writer has died.
+  static Writer open(const std::filesystem::path& file, const Resources& resources = {});
+  Writer(Writer&& other) noexcept;
+  Writer& operator=(Writer&& other) noexcept;
+  // Closes the file, but cannot report a failure to.
+  ~Writer();
+
+  // A `bloom` file, a bitmap and a tally grow; the other kinds throw ErrorCode::full.
+  void add(Key key);
+  void add(Keys keys);
+  // Keys become visible whenever the input pauses, at the latest.
+  InputStats add(const Input& input);
+  void add_range(Key first, Key last);
+
+  // For a counting filter or a bitmap. All keys are checked first: if one is bad or absent, nothing
+  // changes.
+  void remove(Key key);
+  void remove(Keys keys);
+  InputStats remove(const Input& input);
+
+  // Prints the lines whose key is new, then adds them. Two processes that dedup with one file never
+  // print the same key; a crash may repeat lines and never drops one.
+  InputStats dedup(const Input& input, const Sink& out);
+
+  void sync();
+  // The last writer to close seals the file.
+  void close();
+
+  Info info() const;
+
+ private:
+  class Impl;
+  explicit Writer(std::unique_ptr<Impl> impl);
+  Impl& impl() const;
+
+  std::unique_ptr<Impl> impl_;
+};
+
+// What `add` and `remove` do to a `ranges` file, which does not change in place: it is built anew
+// and replaces the old one in one step.
+BITSIEVE_API InputStats rebuild_ranges(const std::filesystem::path& file, const Input& input,
+                                       bool remove, const Resources& resources = {});
+
+// Copies `source`, verifies the copy, and replaces `file` with it in one step.
+BITSIEVE_API Info install(const std::filesystem::path& source, const std::filesystem::path& file,
+                          std::uint64_t min_keys = 0, const Resources& resources = {});
+
+}  // namespace bitsieve

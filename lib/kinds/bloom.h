@@ -1,0 +1,23 @@
+// The `bloom` kind: a key sets one bit in each word of a few cache lines of one page.
+#pragma once
+
+#include <span>
+
+#include "hash/bloom_probe.h"
+#include "kinds/kind.h"
+
+namespace bitsieve {
+
+extern const KindTraits kBloomKind;
+
+inline BloomGeometry bloom_geometry(const SegmentEntry& entry) {
+  return {entry.pages(Kind::bloom), entry.k / kWordsPerLine};
+}
+
+// The segment that a full file gains, or the first of a file without a capacity. It has room for at
+// least `keys_coming`. Nothing if no rate is left to give it.
+std::optional<SegmentEntry> next_bloom_segment(double file_fpr,
+                                               std::span<const SegmentEntry> segments,
+                                               u64 keys_held, u64 keys_coming = 0);
+
+}  // namespace bitsieve

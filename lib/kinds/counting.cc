@@ -1,0 +1,130 @@
+#include "kinds/counting.h"
+
+#include <bitsieve/shape.h>
+
+#include <atomic>
+
+#include "hash/bloom_probe.h"
+#include "kinds/block_model.h"
+
+namespace bitsieve {
+namespace {
+
+constexpr unsigned kCountersPerLine = 4;  // One in each quarter, of 32 counters.
+constexpr unsigned kMaxLines = 16;
+constexpr unsigned kTop = 15;
+
+BlockShape shape_of(unsigned k) {
+  return {kLinesPerPage, kCountersPerLine, 32, k / kCountersPerLine};
+}
+
+class CountingLayout final : public Layout {
+ public:
+  explicit CountingLayout(const SegmentEntry& entry)
+      : Layout(entry.pages(Kind::counting), kMaxU64),
+        pages_(entry.pages(Kind::counting)),
+        lines_(entry.k / kCountersPerLine) {}
+
+  void test(const u8* pages, std::span<const u64> spots, bool* hits) const override {
+    each_key(pages, spots, [&](size_t i) { hits[i] = has(pages, spots[i]); });
+  }
+
+  void add(u8* pages, std::span<const u64> spots) const override {
+    each_key(pages, spots, [&](size_t i) {
+      each_counter(spots[i], [pages](u64 byte, unsigned shift) {
+        pages[byte] += ((pages[byte] >> shift & kTop) != kTop ? 1 : 0) << shift;
+      });
+    });
+  }
+
+  Change add_shared(u8* pages, std::span<const u64> spots) const override {
+    Change change;
+    each_key(pages, spots, [&](size_t i) {
+      each_counter(spots[i], [&](u64 byte, unsigned shift) {
+        change.filled += step(pages[byte], shift, 1) == kTop - 1 ? 1 : 0;
+      });
+    });
+    return change;
+  }
+
+  // Removers take turns, and adders only raise counters, so none that is seen here can reach zero
+  // before its step.
+  bool remove(u8* pages, u64 spot) const override {
+    if (!has(pages, spot)) return false;
+    each_counter(spot, [pages](u64 byte, unsigned shift) { step(pages[byte], shift, -1); });
+    return true;
+  }
+
+ private:
+  // Returns the counter as it was. A full one has lost count, so it stays full.
+  static unsigned step(u8& byte, unsigned shift, int by) {
+    const std::atomic_ref shared(byte);
+    u8 seen = shared.load(std::memory_order_relaxed);
+    while ((seen >> shift & kTop) != kTop &&
+           !shared.compare_exchange_weak(seen, static_cast<u8>(seen + by * (1 << shift)),
+                                         std::memory_order_relaxed)) {
+    }
+    return seen >> shift & kTop;
+  }
+
+  template <class Visit>
+  void each_counter(u64 spot, Visit visit) const {
+    BloomProbe probe(spot, pages_);
+    for (unsigned line = 0; line < lines_; ++line, probe.next()) {
+      for (u64 quarter = 0; quarter < kCountersPerLine; ++quarter) {
+        const unsigned counter = probe.picks() >> (16 * quarter) & 31;
+        visit(probe.line() * kLineBytes + quarter * 16 + counter / 2, counter % 2 * 4);
+      }
+    }
+  }
+
+  template <class Visit>
+  void each_key(const u8* pages, std::span<const u64> spots, Visit visit) const {
+    const auto prefetch = [&](size_t i) {
+      BloomProbe probe(spots[i], pages_);
+      for (unsigned line = 0; line < lines_; ++line, probe.next()) {
+        __builtin_prefetch(pages + probe.line() * kLineBytes);
+      }
+    };
+    with_prefetch(spots.size(), kLinesAhead / 2, prefetch, visit);
+  }
+
+  bool has(const u8* pages, u64 spot) const {
+    unsigned zeros = 0;
+    each_counter(spot, [&](u64 byte, unsigned shift) {
+      zeros |= (__atomic_load_n(pages + byte, __ATOMIC_RELAXED) >> shift & kTop) - 1;
+    });
+    return zeros <= kTop;
+  }
+
+  u64 pages_;
+  unsigned lines_;
+};
+
+}  // namespace
+
+constexpr KindTraits kCountingKind = {
+    .kind = Kind::counting,
+    .removes = true,
+    .counts_repeats = true,
+    .accepts =
+        [](const Design&, const SegmentEntry& entry) {
+          return entry.cells % cells_per_page(Kind::counting) == 0 && entry.k != 0 &&
+                 entry.k % kCountersPerLine == 0 && entry.k <= kMaxLines * kCountersPerLine;
+        },
+    .layout = [](const Design&, const SegmentEntry& entry) -> std::unique_ptr<Layout> {
+      return std::make_unique<CountingLayout>(entry);
+    },
+    .size =
+        [](const Design&, const Sizing& sizing) {
+          BlockShape shape = shape_of(0);
+          shape.lines = choose_lines(shape, sizing.fpr.value_or(kDefaultFpr), kMaxLines);
+          return size_blocks(shape, sizing, kMaxPages);
+        },
+    .rate =
+        [](const Design&, const SegmentEntry& entry, double keys) {
+          return block_rate(shape_of(entry.k), entry.pages(Kind::counting), keys);
+        },
+};
+
+}  // namespace bitsieve

@@ -1,0 +1,37 @@
+// Turns a caller's Resources into definite limits.
+#pragma once
+
+#include <bitsieve/types.h>
+
+#include <algorithm>
+
+#include "os/file.h"
+
+namespace bitsieve {
+
+// Memory that this process could still fill, page cache included, by the machine's and its
+// cgroups' limits.
+u64 available_memory();
+unsigned available_threads();
+
+struct Budget {
+  // `beside` is the file whose folder takes temporary files by default; it may be empty.
+  Budget(const Resources& resources, const fs::path& beside);
+
+  void report(std::string_view phase, u64 bytes_done, u64 bytes_total) const {
+    if (progress) progress({phase, bytes_done, bytes_total});
+  }
+
+  // A job holds its records in one share of the memory, and works through them in the other.
+  u64 working() const { return std::min(memory / 2, threads * 64 * kMiB + memory / 16); }
+  u64 holding() const { return memory - working(); }
+
+  u64 memory;
+  u64 map_room;    // A file up to this size may be read at random through its map.
+  u64 cache_room;  // This much that the job writes can wait in the page cache.
+  unsigned threads;
+  fs::path temp_dir;
+  std::function<void(const Progress&)> progress;
+};
+
+}  // namespace bitsieve

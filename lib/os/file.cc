@@ -1,0 +1,248 @@
+#include "os/file.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+
+#include "base/message.h"
+
+namespace bitsieve {
+namespace {
+
+template <class Call>
+auto retry(Call call) {
+  auto result = call();
+  while (result < 0 && errno == EINTR) result = call();
+  return result;
+}
+
+off_t signed_offset(u64 n) {
+  return static_cast<off_t>(n);
+}
+
+struct flock byte_range(int type, u64 first, u64 bytes) {
+  struct flock range {};
+  range.l_type = static_cast<std::int16_t>(type);
+  range.l_whence = SEEK_SET;
+  range.l_start = signed_offset(first);
+  range.l_len = signed_offset(bytes);
+  return range;
+}
+
+}  // namespace
+
+void fail_system(const fs::path& path, std::string_view action) {
+  fail(ErrorCode::io, path, ": cannot ", action, ": ", std::generic_category().message(errno));
+}
+
+std::optional<FileId> file_id(const fs::path& path) {
+  struct stat status {};
+  if (::stat(path.c_str(), &status) != 0) return std::nullopt;
+  return FileId{status.st_dev, status.st_ino};
+}
+
+u64 fork_count() {
+  static u64 forks = 0;
+  static const int kWatching = ::pthread_atfork(nullptr, nullptr, [] { ++forks; });
+  return forks + kWatching;
+}
+
+File& File::operator=(File&& other) noexcept {
+  std::swap(fd_, other.fd_);
+  std::swap(name_, other.name_);
+  return *this;
+}
+
+File File::open(const fs::path& path, int flags) {
+  const int fd = retry([&] { return ::open(path.c_str(), flags | O_CLOEXEC, 0666); });
+  if (fd < 0) fail_system(path, "open");
+  return {fd, path};
+}
+
+File File::standard_input() {
+  const int fd = ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
+  if (fd < 0) fail_system("(standard input)", "read");
+  return {fd, "(standard input)"};
+}
+
+File File::temporary(const fs::path& folder) {
+  int fd = ::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+  if (fd < 0 && errno == EOPNOTSUPP) {
+    std::string name = folder / ".bitsieve-XXXXXX";
+    fd = ::mkostemp(name.data(), O_CLOEXEC);
+    if (fd >= 0) ::unlink(name.c_str());
+  }
+  if (fd < 0) fail_system(folder, "make a temporary file (--temp-dir chooses another folder)");
+  return {fd, folder / "(temporary file)"};
+}
+
+File File::duplicate(const fs::path& new_name) const {
+  const int fd = ::fcntl(fd_, F_DUPFD_CLOEXEC, 3);
+  if (fd < 0) fail_system(name_, "open");
+  return {fd, new_name.empty() ? name_ : new_name};
+}
+
+void File::close() {
+  if (fd_ >= 0) ::close(std::exchange(fd_, -1));
+}
+
+struct stat File::status() const {
+  struct stat status {};
+  if (::fstat(fd_, &status) != 0) fail_system(name_, "examine");
+  return status;
+}
+
+FileId File::id() const {
+  const struct stat now = status();
+  return {now.st_dev, now.st_ino};
+}
+
+u64 File::birth_time() const {
+  struct statx found {};
+  if (::statx(fd_, "", AT_EMPTY_PATH, STATX_BTIME, &found) != 0 ||
+      (found.stx_mask & STATX_BTIME) == 0)
+    return 0;
+  return found.stx_btime.tv_sec * 1'000'000'000 + found.stx_btime.tv_nsec;
+}
+
+bool File::mostly_holes() const {
+  const struct stat now = status();
+  return now.st_blocks * 512 < now.st_size / 8;
+}
+
+u64 File::free_space() const {
+  struct statvfs status {};
+  // Some filesystems report no size at all; a write is then the only way to know.
+  if (::fstatvfs(fd_, &status) != 0 || status.f_blocks == 0) return kMaxU64;
+  return u64{status.f_bavail} * status.f_frsize;
+}
+
+size_t File::read_at(u64 offset, void* to, size_t size) const {
+  size_t done = 0;
+  while (done < size) {
+    const ssize_t n = retry([&] {
+      return ::pread(fd_, static_cast<char*>(to) + done, size - done, signed_offset(offset + done));
+    });
+    if (n < 0) fail_system(name_, "read");
+    if (n == 0) break;
+    done += n;
+  }
+  return done;
+}
+
+void File::read_exactly(u64 offset, void* to, size_t size) const {
+  if (read_at(offset, to, size) != size) fail(ErrorCode::io, name_, ": shrank while it was read");
+}
+
+size_t File::read_some(void* to, size_t size) const {
+  for (;;) {
+    const ssize_t n = retry([&] { return ::read(fd_, to, size); });
+    if (n >= 0) return n;
+    if (errno != EAGAIN) fail_system(name_, "read");
+    readable_within(-1);
+  }
+}
+
+bool File::readable_within(int milliseconds) const {
+  pollfd wanted{fd_, POLLIN, 0};
+  return retry([&] { return ::poll(&wanted, 1, milliseconds); }) != 0;
+}
+
+u64 File::next_data(u64 offset) const {
+  const off_t found = ::lseek(fd_, signed_offset(offset), SEEK_DATA);
+  if (found >= 0) return found;
+  return errno == ENXIO ? kMaxU64 : offset;
+}
+
+u64 File::next_hole(u64 offset) const {
+  const off_t found = ::lseek(fd_, signed_offset(offset), SEEK_HOLE);
+  return found > signed_offset(offset) ? found : kMaxU64;
+}
+
+void File::write_at(u64 offset, const void* from, size_t size) const {
+  for (size_t done = 0; done < size;) {
+    const ssize_t n = retry([&] {
+      return ::pwrite(fd_, static_cast<const char*>(from) + done, size - done,
+                      signed_offset(offset + done));
+    });
+    if (n < 0) fail_system(name_, "write");
+    done += n;
+  }
+}
+
+void File::resize(u64 size) const {
+  if (retry([&] { return ::ftruncate(fd_, signed_offset(size)); }) != 0) {
+    fail_system(name_, "resize");
+  }
+}
+
+void File::allocate(u64 offset, u64 size) const {
+  // Not posix_fallocate: where it must imitate the call, it overwrites other writers' bytes.
+  const int result =
+      retry([&] { return ::fallocate(fd_, 0, signed_offset(offset), signed_offset(size)); });
+  if (result != 0 && errno != EOPNOTSUPP) fail_system(name_, "allocate space");
+}
+
+void File::sync() const {
+  if (retry([&] { return ::fdatasync(fd_); }) != 0) fail_system(name_, "save to disk");
+}
+
+void File::expect_scan() const {
+  ::posix_fadvise(fd_, 0, 0, POSIX_FADV_SEQUENTIAL);
+}
+
+void File::will_read(u64 offset, u64 size) const {
+  ::posix_fadvise(fd_, signed_offset(offset), signed_offset(size), POSIX_FADV_WILLNEED);
+}
+
+void File::start_writeback(u64 offset, u64 size) const {
+  ::sync_file_range(fd_, signed_offset(offset), signed_offset(size), SYNC_FILE_RANGE_WRITE);
+}
+
+void File::drop_cache(u64 offset, u64 size) const {
+  // A wait reports a write error once, after which fdatasync would no longer see it.
+  if (::sync_file_range(
+          fd_, signed_offset(offset), signed_offset(size),
+          SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER) != 0 &&
+      (errno == EIO || errno == ENOSPC)) {
+    fail_system(name_, "write");
+  }
+  ::posix_fadvise(fd_, signed_offset(offset), signed_offset(size), POSIX_FADV_DONTNEED);
+}
+
+void File::lock(u64 byte, bool shared) const {
+  struct flock range = byte_range(shared ? F_RDLCK : F_WRLCK, byte, 1);
+  if (retry([&] { return ::fcntl(fd_, F_OFD_SETLKW, &range); }) != 0) fail_system(name_, "lock");
+}
+
+bool File::try_lock(u64 byte) const {
+  struct flock range = byte_range(F_WRLCK, byte, 1);
+  if (::fcntl(fd_, F_OFD_SETLK, &range) == 0) return true;
+  if (errno != EAGAIN && errno != EACCES) fail_system(name_, "lock");
+  return false;
+}
+
+void File::unlock(u64 byte) const noexcept {
+  struct flock range = byte_range(F_UNLCK, byte, 1);
+  ::fcntl(fd_, F_OFD_SETLK, &range);
+}
+
+u64 File::count_locks(u64 first_byte, u64 bytes) const {
+  if (bytes == 0) return 0;
+  struct flock range = byte_range(F_RDLCK, first_byte, bytes);
+  if (::fcntl(fd_, F_OFD_GETLK, &range) != 0) fail_system(name_, "examine locks");
+  if (range.l_type == F_UNLCK) return 0;
+  // The kernel names any one of the locks, so the rest may lie on either side of it.
+  const u64 end = first_byte + bytes;
+  const u64 from = std::max<u64>(range.l_start, first_byte);
+  const u64 to = range.l_len == 0 ? end : std::min<u64>(range.l_start + range.l_len, end);
+  return 1 + count_locks(first_byte, from - first_byte) + count_locks(to, end - to);
+}
+
+}  // namespace bitsieve

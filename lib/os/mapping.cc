@@ -1,0 +1,105 @@
+#include "os/mapping.h"
+
+#include <bitsieve/filter.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <boost/interprocess/mapped_region.hpp>
+#include <cerrno>
+#include <csignal>
+
+#include "base/message.h"
+
+namespace bitsieve {
+namespace {
+
+namespace ipc = boost::interprocess;
+
+// Boost's file_mapping opens by name, without O_CLOEXEC, and hangs on a FIFO.
+struct OpenDescriptor {
+  int fd;
+  ipc::mapping_handle_t get_mapping_handle() const {
+    return ipc::ipcdetail::mapping_handle_from_file_handle(fd);
+  }
+};
+
+constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE, which older headers lack.
+
+// The kernel reads at most the device's readahead window for one MADV_WILLNEED.
+constexpr u64 kReadAheadStep = 512 * kKiB;
+
+std::string_view truncation_message;
+int truncation_status = 0;
+
+void on_bus_error(int /*signal*/) {
+  std::ignore = ::write(STDERR_FILENO, truncation_message.data(), truncation_message.size());
+  ::_exit(truncation_status);
+}
+
+}  // namespace
+
+Mapping::Mapping(const File& file, u64 offset, u64 size, bool writable)
+    : name_(file.name()), size_(size) {
+  try {
+    region_ = std::make_unique<ipc::mapped_region>(OpenDescriptor{file.descriptor()},
+                                                   writable ? ipc::read_write : ipc::read_only,
+                                                   static_cast<ipc::offset_t>(offset), size);
+  } catch (const ipc::interprocess_exception& error) {
+    fail(ErrorCode::io, name_, ": cannot map ", size_text(size), ": ", error.what());
+  }
+  data_ = static_cast<u8*>(region_->get_address());
+}
+
+Mapping::~Mapping() = default;
+
+int Mapping::advise_range(u64 offset, u64 size, int advice) const {
+  if (offset >= size_) return 0;
+  // The system's pages may be larger than the file's.
+  const u64 slack = reinterpret_cast<u64>(data_ + offset) % ipc::mapped_region::get_page_size();
+  return ::madvise(data_ + offset - slack, std::min(size, size_ - offset) + slack, advice);
+}
+
+void Mapping::advise(Advice advice) const {
+  // With MADV_HUGEPAGE, MADV_RANDOM only stops the kernel from reading a second huge page ahead.
+  advise_range(0, size_, advice == Advice::in_order ? MADV_NORMAL : MADV_RANDOM);
+  if (advice != Advice::scattered) advise_range(0, size_, MADV_HUGEPAGE);
+}
+
+void Mapping::will_read(u64 offset, u64 size) const {
+  for (u64 done = 0; done < size; done += kReadAheadStep) {
+    advise_range(offset + done, std::min(kReadAheadStep, size - done), MADV_WILLNEED);
+  }
+}
+
+void Mapping::prepare_store(u64 offset, u64 size) const {
+  // Kernels before 5.14 reject the advice. There, allocating the page alone is enough.
+  if (advise_range(offset, size, kPopulateWrite) == 0 || errno != EFAULT) return;
+  errno = ENOSPC;
+  fail_system(name_, "write");
+}
+
+void Mapping::release(u64 offset, u64 size) const {
+  advise_range(offset, size, MADV_DONTNEED);
+}
+
+void Mapping::sync(u64 offset, u64 size) const {
+  const u64 slack = offset % ipc::mapped_region::get_page_size();
+  if (!region_->flush(offset - slack, size + slack, /*async=*/false)) {
+    fail_system(name_, "save to disk");
+  }
+}
+
+void exit_on_truncation(const char* program, int status) {
+  static std::string message;
+  message = concat(program,
+                   ": a filter file was truncated, or its disk failed, while it was in use; "
+                   "replace a live file with `bitsieve install` or mv, never with cp\n");
+  truncation_message = message;
+  truncation_status = status;
+  struct sigaction action {};
+  action.sa_handler = on_bus_error;
+  ::sigaction(SIGBUS, &action, nullptr);
+}
+
+}  // namespace bitsieve

@@ -1,0 +1,107 @@
+// Vector kernels over text. Highway includes this file once for each target.
+#if defined(BITSIEVE_SIMD_TEXT_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef BITSIEVE_SIMD_TEXT_INL_H
+#undef BITSIEVE_SIMD_TEXT_INL_H
+#else
+#define BITSIEVE_SIMD_TEXT_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+#include <bit>
+
+#include "simd/kernels.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace bitsieve::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Chars = hn::CappedTag<std::int8_t, 64>;
+
+// A bit for each of 64 bytes that `test` accepts.
+template <class Test>
+HWY_INLINE u64 bits_where(const char* block, Test test) {
+  const Chars chars;
+  u64 bits = 0;
+  for (size_t i = 0; i < 64; i += hn::Lanes(chars)) {
+    u64 some = 0;
+    hn::StoreMaskBits(chars,
+                      test(hn::LoadU(chars, reinterpret_cast<const std::int8_t*>(block + i))),
+                      reinterpret_cast<u8*>(&some));
+    bits |= some << i;
+  }
+  return bits;
+}
+
+HWY_INLINE u64 bits_equal(const char* block, char wanted) {
+  return bits_where(block, [wanted](auto v) HWY_ATTR {
+    return hn::Eq(v, hn::Set(Chars(), static_cast<std::int8_t>(wanted)));
+  });
+}
+
+HWY_INLINE u64 bits_within(std::string_view text, size_t at) {
+  return text.size() - at >= 64 ? kMaxU64 : (u64{1} << (text.size() - at)) - 1;
+}
+
+// Writes `base` plus the place of each set bit, and returns the end. It writes four at a time
+// whether or not there are so many, because a branch on the count would be mispredicted.
+HWY_INLINE u32* write_set_bits(u64 bits, u64 base, u32* out) {
+  u32* const end = out + std::popcount(bits);
+  do {
+    for (int i = 0; i < 4; ++i) {
+      *out++ = base + std::countr_zero(bits);
+      bits &= bits - 1;
+    }
+  } while (bits != 0);
+  return end;
+}
+
+inline size_t find_bits(std::span<const u64> words, u32* places) {
+  u32* out = places;
+  for (size_t w = 0; w < words.size(); ++w) out = write_set_bits(words[w], 64 * w, out);
+  return out - places;
+}
+
+inline LineScan find_lines(std::string_view text, LineEnds kind, u32* ends) {
+  const char terminator = kind == LineEnds::nul ? '\0' : '\n';
+  u32* out = ends;
+  u64 unusual = 0;
+  for (size_t at = 0; at < text.size(); at += 64) {
+    const char* block = text.data() + at;
+    const u64 within = bits_within(text, at);
+    u64 found = bits_equal(block, terminator) & within;
+    // As signed bytes, those beyond ASCII are below CR too. Most blocks have none but line ends.
+    const u64 low =
+        bits_where(block, [](auto v) HWY_ATTR { return hn::Lt(v, hn::Set(Chars(), '\r' + 1)); });
+    if ((low & within) != found) {
+      unusual |= within & ~found &
+                 bits_where(block, [](auto v) HWY_ATTR { return hn::Lt(v, hn::Set(Chars(), 1)); });
+      if (kind == LineEnds::lf_or_cr) {
+        const bool lf_follows = at + 64 < text.size() && block[64] == '\n';
+        found |= bits_equal(block, '\r') & within & ~(found >> 1 | u64{lf_follows} << 63);
+      }
+    }
+    out = write_set_bits(found, at, out);
+  }
+  return {static_cast<size_t>(out - ends), unusual == 0};
+}
+
+inline void match_bytes(std::string_view text, const char* wanted, u64* masks) {
+  const char a = wanted[0];
+  const char b = wanted[1];
+  const char c = wanted[2];
+  const char d = wanted[3];
+  for (size_t at = 0; at < text.size(); at += 64, masks += 4) {
+    const u64 within = bits_within(text, at);
+    const char* block = text.data() + at;
+    const u64 found[] = {bits_equal(block, a), bits_equal(block, b), bits_equal(block, c),
+                         bits_equal(block, d)};
+    for (int i = 0; i < 4; ++i) masks[i] = found[i] & within;
+  }
+}
+
+}  // namespace bitsieve::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
