@@ -1,0 +1,167 @@
+#include "keys/address.h"
+
+#include <arpa/inet.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
+
+namespace bitsieve {
+namespace {
+
+constexpr Fault kNotAddress = "is not an IP address; if the line holds more, pick it with --field";
+constexpr auto kNowhere = std::string_view::npos;
+
+bool parse_number(std::string_view text, u64 most, u64& number) {
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  return error == std::errc() && stop == end && number <= most;
+}
+
+Fault parse_ipv4(std::string_view text, u128& value) {
+  const bool padded = text.size() == 15;  // As in 010.001.002.003, which lists use to sort.
+  u64 address = 0;
+  bool ambiguous = false;
+  for (int i = 0; i < 4; ++i) {
+    const size_t dot = i < 3 ? text.find('.') : text.size();
+    u64 octet = 0;
+    if (dot > 3 || !parse_number(text.substr(0, dot), 255, octet)) return kNotAddress;
+    ambiguous |= text[0] == '0' && octet > 7 && !padded;
+    address = address << 8 | octet;
+    text.remove_prefix(std::min(dot + 1, text.size()));
+  }
+  value = kIpv4.first + address;
+  return ambiguous ? "has a leading zero, which some programs read as octal; remove it" : nullptr;
+}
+
+Fault parse_ipv6(std::string_view text, u128& value) {
+  text = text.substr(0, text.find('%'));  // A zone names an interface, not an address.
+  std::array<char, kLongestAddress> terminated{};
+  std::array<char, 16> bytes{};
+  if (text.size() >= terminated.size() || text.find('\0') != kNowhere) return kNotAddress;
+  text.copy(terminated.data(), text.size());
+  if (::inet_pton(AF_INET6, terminated.data(), bytes.data()) != 1) return kNotAddress;
+  value = from_big_endian({bytes.data(), bytes.size()});
+  return nullptr;
+}
+
+// `bits` gets the width of the family that the address is written in.
+Fault parse_endpoint(std::string_view text, u128& value, unsigned& bits) {
+  u64 port = 0;
+  const size_t colon = text.rfind(':');
+  // Without brackets, only an address that ends in dotted form can be told from its port.
+  if (colon != kNowhere && colon != 0 && (text[colon - 1] == ']' || text.find('.') < colon)) {
+    if (!parse_number(text.substr(colon + 1), 65535, port)) return kNotAddress;
+    text = text.substr(0, colon);
+  }
+  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
+  bits = text.find(':') == kNowhere ? 32 : 128;
+  return bits == 32 ? parse_ipv4(text, value) : parse_ipv6(text, value);
+}
+
+Fault parse_block(std::string_view text, Interval& values) {
+  const size_t slash = text.find('/');
+  unsigned bits = 0;
+  if (const Fault fault = parse_endpoint(text.substr(0, slash), values.first, bits)) return fault;
+  u64 prefix = bits;
+  if (slash != kNowhere && !parse_number(text.substr(slash + 1), bits, prefix)) {
+    return "has no valid prefix length after the slash";
+  }
+  const u128 hosts = prefix == bits ? 0 : kMaxU128 >> (128 - bits + prefix);
+  values = {values.first & ~hosts, values.first | hosts};
+  return nullptr;
+}
+
+std::string_view without_remarks(std::string_view text) {
+  text = trim_ascii(text.substr(0, text.find_first_of("#;")));
+  const size_t gap = text.find_last_of(" \t,");
+  u64 count = 0;
+  if (gap == kNowhere || !parse_number(text.substr(gap + 1), kMaxU64, count)) return text;
+  return text.substr(0, text.find_last_not_of(" \t,", gap) + 1);
+}
+
+}  // namespace
+
+bool parse_dotted_quad(std::string_view text, u128& value) {
+  const size_t size = text.size();
+  if (size - 7 > 8) return false;
+  // The text in a register, so that the dots are found and the numbers cut out without a branch.
+  const size_t head = std::min<size_t>(size, 8);
+  const u64 low = load_short(text.data(), head);
+  const u64 high = size > 8 ? load<u64>(text.data() + size - 8) >> (8 * (16 - size)) : 0;
+  const auto dots_in = [](u64 word) {
+    word ^= kOnes * '.';
+    const u64 zeros = ~(((word & kOnes * 0x7f) + kOnes * 0x7f) | word) & kOnes * 0x80;
+    return (zeros >> 7) * 0x0102040810204080 >> 56;
+  };
+  u64 ends = dots_in(low) | dots_in(high) << 8 | u64{1} << size;
+  const u128 digits = join_halves(high ^ kOnes * '0', low ^ kOnes * '0');
+  u32 address = 0;
+  unsigned start = 0;
+  bool bad = false;
+  for (int i = 0; i < 4; ++i, ends &= ends - 1) {
+    const unsigned end = std::countr_zero(ends | u64{1} << 16);
+    const unsigned length = end - start;
+    const auto from_start = static_cast<u32>(digits >> (8 * (start & 15)));
+    const u32 three = (from_start << (8 * ((3 - length) & 3))) & 0xffffff;
+    const u32 octet = (three & 0xff) * 100 + (three >> 8 & 0xff) * 10 + (three >> 16);
+    bad |= (length - 1 > 2) | (((three | (three + 0x767676)) & 0x808080) != 0) | (octet > 255) |
+           ((length > 1) & ((from_start & 0xff) == 0));
+    address = address << 8 | octet;
+    start = end + 1;
+  }
+  value = kIpv4.first + address;
+  return !bad && start == size + 1;
+}
+
+Fault parse_addresses(std::string_view text, Interval& values) {
+  if (starts_comment(text.front())) return kNoKey;
+  text = without_remarks(text);
+  const size_t dots = text.find("..");
+  const size_t joint = dots != kNowhere ? dots : text.substr(0, text.find('%')).find('-');
+  if (joint == kNowhere) return parse_block(text, values);
+  unsigned first_bits = 0;
+  unsigned last_bits = 0;
+  Fault fault = parse_endpoint(trim_ascii(text.substr(0, joint)), values.first, first_bits);
+  if (fault != nullptr) return fault;
+  const std::string_view last = trim_ascii(text.substr(joint + (dots != kNowhere ? 2 : 1)));
+  fault = parse_endpoint(last, values.last, last_bits);
+  if (fault != nullptr) return fault;
+  if (first_bits != last_bits) return "is a range from one kind of address to the other";
+  return values.first <= values.last ? nullptr : "is a range that ends before it starts";
+}
+
+char* format_address(u128 value, char* out) {
+  if (contains(kIpv4, value)) {
+    for (int shift = 24; shift >= 0; shift -= 8) {
+      out = std::to_chars(out, out + 3, static_cast<u8>(value >> shift)).ptr;
+      *out++ = '.';
+    }
+    return out - 1;
+  }
+  ::inet_ntop(AF_INET6, big_endian(value).data(), out, kLongestAddress);
+  return out + std::strlen(out);
+}
+
+void append_blocks(Interval values, std::string& out) {
+  for (;;) {
+    const u128 first = values.first;
+    const bool ipv4 = contains(kIpv4, first);
+    const u128 last = first < kIpv4.first ? std::min(values.last, kIpv4.first - 1) : values.last;
+    u128 hosts = 0;
+    unsigned prefix = ipv4 ? 32 : 128;
+    for (; prefix != 0 && (first & (hosts + 1)) == 0 && (first | hosts << 1 | 1) <= last;
+         --prefix) {
+      hosts = hosts << 1 | 1;
+    }
+    std::array<char, kLongestAddress> text{};
+    out.append(text.data(), format_address(first, text.data()));
+    if (hosts != 0) out += "/" + std::to_string(prefix);
+    out += '\n';
+    if ((first | hosts) == values.last) return;
+    values.first = (first | hosts) + 1;
+  }
+}
+
+}  // namespace bitsieve

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/numbers.h"
+
+namespace bitsieve {
+
+// Why a text is no key, worded to follow it in a message: `"x" is not an integer`. Null if it is
+// one.
+using Fault = const char*;
+
+// No error: a blank line or a comment. It is told apart by its address.
+inline constexpr char kNoKey[] = "is blank";
+
+// Times a byte, gives a word of eight such bytes.
+inline constexpr u64 kOnes = 0x0101010101010101;
+
+constexpr bool is_ascii_space(char c) {
+  return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+// True only if there is nothing to trim: both ends are visible ASCII.
+constexpr bool is_tight(std::string_view text) {
+  return !text.empty() && static_cast<signed char>(text.front()) > ' ' &&
+         static_cast<signed char>(text.back()) > ' ';
+}
+
+constexpr std::string_view trim_ascii(std::string_view text) {
+  while (!text.empty() && is_ascii_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_ascii_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+}  // namespace bitsieve

@@ -1,0 +1,41 @@
+// Integers as text, to and from the value space.
+#pragma once
+
+#include <string_view>
+
+#include "format/values.h"
+#include "keys/fault.h"
+
+namespace bitsieve {
+
+// The common case, without a branch on any digit: 1 to 16 decimal digits and nothing else.
+inline bool parse_short_decimal(std::string_view text, u64& value) {
+  constexpr u64 kZeros = 0x3030303030303030;
+  u64 strays = 0;
+  // Takes digits in the top bytes of a word, with the first digit lowest.
+  const auto eight_digits = [&strays](u64 digits) {
+    strays |= digits | (digits + 0x7676767676767676);
+    digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
+    digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffff;
+    return (digits * 10000 + (digits >> 32)) & 0xffffffff;
+  };
+  const size_t size = text.size();
+  if (size - 9 < 8) {
+    value = eight_digits((load<u64>(text.data()) ^ kZeros) << (8 * (16 - size))) * 100'000'000 +
+            eight_digits(load<u64>(text.data() + size - 8) ^ kZeros);
+  } else if (size - 1 < 8) {
+    value = eight_digits((load_short(text.data(), size) ^ kZeros) << (8 * (8 - size)));
+  } else {
+    return false;
+  }
+  return (strays & 0x8080808080808080) == 0;
+}
+
+// One integer, or a range "A..B". The text has been trimmed.
+Fault parse_integers(std::string_view text, Interval& values);
+
+inline constexpr size_t kLongestInteger = 20;
+// Returns the end of what it wrote; it may scribble on kLongestInteger + 8 bytes.
+char* format_integer(u128 value, char* out);
+
+}  // namespace bitsieve

@@ -1,0 +1,93 @@
+// The key rules: from what a caller or a file gives to the one form that is hashed or stored.
+#pragma once
+
+#include <bitsieve/keys.h>
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "format/header.h"
+#include "format/values.h"
+#include "keys/fault.h"
+
+namespace bitsieve {
+
+// An item of a batch that gave no single key.
+struct Skip {
+  u32 item;
+  Fault fault;
+};
+
+// An item that is a range of values.
+struct RangeKey {
+  u32 item;
+  Interval values;
+};
+
+// One batch of keys in their canonical form. Each call replaces the batch before; the keys may
+// point into what they were made from.
+class KeyList {
+ public:
+  // Unless `take_ranges`, a range is a bad key.
+  explicit KeyList(const Design& design = {}, bool take_ranges = false)
+      : design_(design), take_ranges_(take_ranges) {}
+
+  void use(const Design& design, bool take_ranges) {
+    design_ = design;
+    take_ranges_ = take_ranges;
+  }
+
+  // `plain`: the caller knows that no byte is zero or beyond ASCII. The items in `refused` are
+  // empty, and are skipped with the fault given.
+  void parse(std::span<const std::string_view> texts, bool plain,
+             std::span<const Skip> refused = {});
+  // Throws ErrorCode::bad_key for a key that the rule rejects, and for a blank one unless
+  // `skip_blank`.
+  void take(const Keys& keys, bool skip_blank);
+
+  const KeyView& view() const { return view_; }
+  // In order. A range is here as kNoKey, and in ranges().
+  std::span<const Skip> skips() const { return skips_; }
+  std::span<const RangeKey> ranges() const { return ranges_; }
+  // The item that key number `key` came from.
+  size_t item_of(size_t key) const;
+  // Turns an answer for each key, at the start of `answers`, into one for each item.
+  void spread(bool* answers) const;
+
+ private:
+  void start(size_t items);
+  void parse_text(std::span<const std::string_view> texts, bool plain);
+  void parse_digests(std::span<const std::string_view> texts);
+  template <class Quick, class General>
+  void parse_values(std::span<const std::string_view> texts, Quick quick, General general);
+  void take_integers(const Keys& keys);
+  void apply_funnel();
+  char* make_room(size_t size);
+  std::string_view keep(std::string_view text);
+
+  Design design_;
+  bool take_ranges_;
+  KeyView view_;
+  std::vector<std::string_view> bytes_;
+  std::vector<u64> low_;
+  std::vector<u64> high_;
+  std::vector<Skip> skips_;
+  std::vector<RangeKey> ranges_;
+  std::vector<std::string_view> texts_;
+  std::string numerals_;
+  std::string scratch_;
+  // Rewritten keys. A block never moves, and the last is kept for the next batch.
+  std::vector<std::vector<char>> blocks_;
+  size_t block_used_ = 0;
+};
+
+// One value or range, such as an option gives. Throws ErrorCode::bad_key.
+Interval parse_values(KeyRule rule, std::string_view text);
+// The canonical spelling of a value.
+std::string value_text(KeyRule rule, u128 value);
+std::string interval_text(KeyRule rule, const Interval& values);
+// A key for a message.
+std::string key_text(KeyRule rule, const KeyView& keys, size_t i);
+
+}  // namespace bitsieve

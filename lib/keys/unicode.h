@@ -1,0 +1,35 @@
+// The Unicode side of the `text` and `fold` rules.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/numbers.h"
+#include "keys/fault.h"
+
+namespace bitsieve {
+
+// Whether every byte is ASCII and none is zero.
+inline bool is_plain(std::string_view text) {
+  const auto odd_bytes = [](u64 word) { return word | (word - kOnes); };
+  const size_t size = text.size();
+  u64 odd = odd_bytes(size >= 8 ? load<u64>(text.data() + size - 8)
+                                : load_short(text.data(), size) | kOnes << (8 * size));
+  for (size_t at = 0; at + 8 < size; at += 8) odd |= odd_bytes(load<u64>(text.data() + at));
+  return (odd & kOnes * 0x80) == 0;
+}
+
+// Removes white space and byte-order marks from both ends.
+std::string_view trim(std::string_view text);
+
+// Composes the text (NFC), with case folding if asked. It is left in place if it needs no change,
+// and otherwise points into `scratch`.
+Fault compose(std::string_view& text, bool fold, std::string& scratch);
+
+// Copies ASCII text in lower case. `out` has room for at least 8 bytes.
+void lower_ascii(std::string_view text, char* out);
+
+// Little-endian, as Java's strings are hashed.
+Fault to_utf16(std::string_view text, std::string& out);
+
+}  // namespace bitsieve

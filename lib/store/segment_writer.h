@@ -1,0 +1,86 @@
+#pragma once
+
+#include <vector>
+
+#include "format/page_entry.h"
+#include "kinds/cells.h"
+#include "kinds/kind.h"
+#include "os/buffer.h"
+#include "os/new_file.h"
+
+namespace bitsieve {
+
+// Jobs that stream over pages take this many at a time.
+inline constexpr u64 kWindowPages = kHugePageBytes / kPageBytes;
+
+// Some consecutive pages of a segment, in memory. Pages that were never touched cost nothing.
+class Window {
+ public:
+  // Makes it the zeroed pages from `first` on.
+  void open(u64 first, u64 count);
+  u64 first() const { return first_; }
+  u64 end() const { return first_ + touched_.size(); }
+
+  // The address that page 0 would have. Mark what is changed through it.
+  u8* base() const { return buffer_.data() - first_ * kPageBytes; }
+  void mark(u64 number) { touched_[number - first_] = 1; }
+  void mark_all() { std::fill(touched_.begin(), touched_.end(), 1); }
+  bool is_marked(u64 number) const { return touched_[number - first_] != 0; }
+  // Marks the page.
+  u8* page(u64 number) {
+    mark(number);
+    return base() + number * kPageBytes;
+  }
+
+  // Works out the table entries of a range of pages, so that the writer need not.
+  void seal(Kind kind, u64 from, u64 to);
+
+ private:
+  friend class SegmentWriter;
+
+  Buffer buffer_;
+  u64 first_ = 0;
+  std::vector<u8> touched_;
+  std::vector<u64> entries_;
+  std::vector<Census> censuses_;
+};
+
+// Writes a segment's pages and their table entries once, in order. Empty pages become holes.
+class SegmentWriter {
+ public:
+  // The file already has its full size.
+  SegmentWriter(const File& file, Kind kind, const SegmentEntry& entry, u64 cache_room);
+
+  Kind kind() const { return kind_; }
+  const SegmentEntry& entry() const { return entry_; }
+  u64 pages() const { return entry_.pages(kind_); }
+
+  // Takes sealed pages. Any that lie between the last call's and these are empty.
+  void append(const Window& window, u64 from, u64 to);
+  void finish();
+
+  const Census& census() const { return census_; }
+  const SumHistogram& sums() const { return sums_; }
+
+ private:
+  void skip_to(u64 number);
+  void put_entry(u64 stored);
+  void put_pages(u64 offset, const u8* data, u64 size);
+  void write(u64 offset, const u8* data, u64 size);
+  void flush_pages();
+  void flush_table();
+
+  const File& file_;
+  Kind kind_;
+  SegmentEntry entry_;
+  WriteBehind behind_;
+  u64 next_ = 0;
+  std::vector<u64> table_;
+  Buffer staged_;
+  u64 staged_offset_ = 0;
+  u64 staged_size_ = 0;
+  Census census_;
+  SumHistogram sums_;
+};
+
+}  // namespace bitsieve
