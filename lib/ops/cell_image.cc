@@ -1,0 +1,128 @@
+#include "ops/cell_image.h"
+
+#include <algorithm>
+#include <array>
+
+#include "kinds/cell_layout.h"
+#include "ops/fill.h"
+
+namespace bitsieve {
+namespace {
+
+constexpr u64 kStretchBytes = kHugePageBytes;
+
+// Clearing a stretch takes about as long as sorting this many keys.
+constexpr u32 kBusy = 16 * kKiB;
+
+template <unsigned kBits>
+struct PlainCells final : CellLayout<kBits> {
+  explicit PlainCells(u64 cells) : CellLayout<kBits>(cells) {}
+};
+
+u64 image_bytes(Kind kind, u64 cells) {
+  return ceil_div(cells, cells_per_page(kind)) * kPageBytes;
+}
+
+u64 waiting_memory(const Budget& budget) {
+  return std::max(budget.holding() / 5, std::min(budget.holding() / 4 * 3, 32 * kMiB));
+}
+
+}  // namespace
+
+CellImage::CellImage(Kind kind, u64 cells, const Budget& budget)
+    : kind_(kind),
+      budget_(budget),
+      stretches_(ceil_div(image_bytes(kind, cells), kStretchBytes) * sizeof(Stretch)),
+      most_resident_((budget.holding() - waiting_memory(budget)) / kStretchBytes),
+      // Parts are whole pages, so that no page is preloaded twice.
+      waiting_(budget, {.last_key = CellRun::record(std::max(round_up(cells, kPageBits),
+                                                             Partitioner::kMostParts * kPageBits)) -
+                                    1,
+                        .memory = waiting_memory(budget),
+                        .lanes = budget.threads}) {
+  if (cell_bits(kind) == 1) {
+    plain_ = std::make_unique<PlainCells<1>>(cells);
+  } else {
+    plain_ = std::make_unique<PlainCells<2>>(cells);
+  }
+}
+
+void CellImage::promote(Stretch& stretch) {
+  const std::lock_guard lock(mutex_);
+  if (stretch.cells != nullptr || resident_.size() == most_resident_) return;
+  stretch.cells = resident_.emplace_back(kStretchBytes, Buffer::Use::dense).data();
+}
+
+template <unsigned kBits>
+void CellImage::add_cells(unsigned thread, std::span<const u64> cells) {
+  constexpr u64 kStretchCells = 8 * kStretchBytes / kBits;
+  Stretch* const stretches = stretches_.data<Stretch>();
+  // Resident cells are numbered from one low address, so that one call serves all their stretches.
+  u8* const origin = reinterpret_cast<u8*>(kPageBytes);  // NOLINT(performance-no-int-to-ptr)
+  std::array<u64, kBatchKeys> direct;
+  std::array<u64, kBatchKeys> records;
+  size_t directs = 0;
+  size_t waiting = 0;
+  for (const u64 cell : cells) {
+    const u8* const address = stretches[cell / kStretchCells].cells.load(std::memory_order_acquire);
+    direct[directs] =
+        (reinterpret_cast<u64>(address) - reinterpret_cast<u64>(origin)) * (8 / kBits) +
+        cell % kStretchCells;
+    records[waiting] = CellRun::record(cell);
+    directs += address != nullptr ? 1 : 0;
+    waiting += address != nullptr ? 0 : 1;
+  }
+  plain_->add_shared(origin, {direct.data(), directs});
+  waiting_.lane(thread).add(std::span<const u64>(records.data(), waiting));
+  // A sample is enough to find the busy stretches, and keeps threads off each other's counters.
+  constexpr u32 kSample = 32;
+  for (size_t i = kSample / 2; i < waiting; i += kSample) {
+    Stretch& stretch = stretches[CellRun::first(records[i]) / kStretchCells];
+    if (stretch.waiting.load(std::memory_order_relaxed) < kBusy &&
+        (stretch.waiting += kSample) >= kBusy) {
+      promote(stretch);
+    }
+  }
+}
+
+void CellImage::add(unsigned thread, std::span<const u64> cells) {
+  cell_bits(kind_) == 1 ? add_cells<1>(thread, cells) : add_cells<2>(thread, cells);
+}
+
+void CellImage::add_run(unsigned thread, u64 first, u64 last) {
+  while (first <= last) {
+    const u64 end = std::min(last + 1, round_up(first + 1, cells_per_page(kind_)));
+    const u64 record = CellRun::record(first, end - first);
+    waiting_.lane(thread).add(std::span(&record, 1));
+    first = end;
+  }
+}
+
+void CellImage::write(SegmentWriter& writer, u64 page_shift) {
+  const auto apply = [&](u8* pages, std::span<const u64> records) {
+    std::array<u64, kBatchKeys> singles;
+    size_t count = 0;
+    for (const u64 record : records) {
+      if (CellRun::count(record) != 1) {
+        bitsieve::add_run(kind_, pages, CellRun::first(record), CellRun::count(record));
+        continue;
+      }
+      singles[count++] = CellRun::first(record);
+      if (count == singles.size()) plain_->add(pages, {singles.data(), std::exchange(count, 0)});
+    }
+    plain_->add(pages, {singles.data(), count});
+  };
+  const auto preload = [&](Window& window) {
+    for (u64 number = window.first(); number < window.end(); ++number) {
+      const u64 offset = (number + page_shift) * kPageBytes;
+      const u8* const cells = stretches_.data<Stretch>()[offset / kStretchBytes].cells;
+      if (cells != nullptr)
+        std::memcpy(window.page(number), cells + offset % kStretchBytes, kPageBytes);
+    }
+  };
+  fill_pages(writer, waiting_,
+             {page_factor_for(CellRun::record(cells_per_page(kind_))), page_shift, apply, preload},
+             budget_);
+}
+
+}  // namespace bitsieve

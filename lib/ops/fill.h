@@ -1,0 +1,27 @@
+// Turns partitioned records into the pages of a segment, window by window.
+#pragma once
+
+#include <functional>
+
+#include "spill/partitioner.h"
+#include "store/segment_writer.h"
+
+namespace bitsieve {
+
+struct Filling {
+  // A record is for page scale(record, page_factor) - page_shift.
+  u64 page_factor = 0;
+  u64 page_shift = 0;
+  // `pages` is where the page scale(0, page_factor) would be.
+  std::function<void(u8* pages, std::span<const u64> records)> apply;
+  // Puts in the window what it holds before the records. Optional.
+  std::function<void(Window&)> preload = {};
+};
+
+Filling filling_for(const Layout& layout);
+
+// Uses the budget's working share.
+void fill_pages(SegmentWriter& writer, const Partitioner& records, const Filling& filling,
+                const Budget& budget);
+
+}  // namespace bitsieve

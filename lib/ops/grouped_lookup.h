@@ -1,0 +1,50 @@
+#pragma once
+
+#include "ops/spot_space.h"
+
+namespace bitsieve {
+
+// One round of lookups on a file that does not fit in memory: keys are numbered and put aside,
+// answered all together in the order of the file, and then read back by their numbers.
+class GroupedLookup {
+ public:
+  static bool suits(const Store& store) {
+    return store.kind() != Kind::ranges && !store.fits_in_memory();
+  }
+
+  GroupedLookup(const Store& store, const Budget& budget);
+
+  // A round that has many keys costs a pass over the file, so it outwaits the short pauses of a
+  // fast pipe. One that has a few goes ahead at once.
+  static int patience_in_milliseconds(u64 input_bytes) {
+    return static_cast<int>(std::min<u64>(500, input_bytes / (2 * kKiB)));
+  }
+
+  // The round should end at this many keys, though a chunk or two more still fit.
+  u64 room() const { return room_; }
+  u64 disk_room() const { return disk_room_; }  // For the records, and as much for the caller.
+  u64 size() const { return size_; }
+
+  // From all threads at once. Returns the number of the first key.
+  u64 add(unsigned thread, const Digests& keys);
+  void resolve();
+  void answers(u64 first, size_t count, bool* hits) const;
+
+ private:
+  struct Record {
+    u64 spot;
+    u64 key;
+  };
+
+  void test(const SpotSpace::Member& member, std::span<const Record> records);
+
+  const Budget& budget_;
+  SpotSpace space_;
+  u64 disk_room_;
+  u64 room_;
+  std::atomic<u64> size_ = 0;
+  std::optional<Partitioner> records_;
+  Buffer marks_;  // A bit for each key: a spot was present, or if all must be, one was absent.
+};
+
+}  // namespace bitsieve

@@ -1,0 +1,188 @@
+#include "ops/live_file.h"
+
+#include <algorithm>
+
+#include "kinds/bitmap.h"
+#include "kinds/bloom.h"
+#include "kinds/cells.h"
+#include "spill/distinct.h"
+
+namespace bitsieve {
+Fault LiveFile::make_room(const Interval& values) {
+  for (;;) {
+    const size_t seen = store().segments().size();
+    const std::optional<Interval> range = store().span();
+    if (range && hull(range, values) == *range) return nullptr;
+    const std::optional<SegmentEntry> entry = next_dense_segment(design(), range, values);
+    if (!entry || seen == kMaxSegments)
+      return "lies too far from the file's range for it to grow; use --kind ranges";
+    session_.grow(seen, [&] { return *entry; });
+  }
+}
+
+Digests LiveFile::admit(const KeyList& list, const Reject& reject, bool* kept) {
+  const KeyView& keys = list.view();
+  const Digests digests = own_digest_list().digest(design(), keys);
+  const bool fit =
+      keys.size == 0 || !is_exact(design().kind) || make_room(extremes(digests)) == nullptr;
+  std::fill_n(kept, keys.size, true);
+  if (fit && store().header().exception_count == 0) return digests;
+  for (size_t i = 0; i < keys.size; ++i) {
+    const Fault fault = store().exceptions().contains(keys, i) ? kExceptedKey
+                        : fit                                  ? nullptr
+                              : make_room({keys.value(i), keys.value(i)});
+    kept[i] = fault == nullptr;
+    if (fault != nullptr) reject(list.item_of(i), fault);
+  }
+  return own_digest_list().select(digests, kept, true);
+}
+
+std::vector<Interval> LiveFile::admit_ranges(const KeyList& keys, const Reject& reject) {
+  std::vector<Interval> admitted;
+  for (const RangeKey& range : keys.ranges()) {
+    const Fault fault = make_room(range.values);
+    if (fault != nullptr) {
+      reject(range.item, fault);
+    } else {
+      store().exceptions().cut_out(range.values,
+                                   [&](const Interval& rest) { admitted.push_back(rest); });
+    }
+  }
+  return admitted;
+}
+
+void LiveFile::count(const Segment& segment, const Layout::Change& change) {
+  if (is_exact(design().kind) && change.occupied != 0) {
+    store().update_word(key_count_word(segment.index()),
+                        [&](u64 keys) { return keys + change.occupied; });
+  }
+  if (change.filled != 0)
+    store().update_word(Word::full_cells, [&](u64 cells) { return cells + change.filled; });
+}
+
+void LiveFile::uncount(const Segment& segment, u64 keys) {
+  store().update_word(key_count_word(segment.index()),
+                      [=](u64 held) { return held - std::min(held, keys); });
+}
+
+void LiveFile::add_spots(const Segment& segment, std::span<const u64> spots) {
+  const std::shared_lock lock(stores_);
+  count(segment, segment.layout().add_shared(segment.data(), spots));
+}
+
+void LiveFile::add_values(const Digests& values) {
+  for (const Segment* segment : store().segments()) {
+    segment->layout().each_slice(values, [&](size_t, std::span<const u64> spots) {
+      std::array<u64, kBatchKeys> inside;
+      const auto end = std::ranges::copy_if(
+          spots, inside.begin(),
+          [last = segment->layout().last_spot()](u64 spot) { return spot <= last; });
+      session_.open_pages(*segment, {inside.begin(), end.out});
+      add_spots(*segment, {inside.begin(), end.out});
+    });
+  }
+}
+
+void LiveFile::add_range(const Interval& values) {
+  const u64 per_page = cells_per_page(design().kind);
+  for (const Segment* segment : store().segments()) {
+    const Interval own = values_of(design().kind, segment->entry());
+    if (values.last < own.first || values.first > own.last) continue;
+    const u64 end = static_cast<u64>(std::min(values.last, own.last) - own.first) + 1;
+    for (auto at = static_cast<u64>(std::max(values.first, own.first) - own.first); at < end;) {
+      const u64 stop = std::min(end, round_up(at + 1, per_page));
+      session_.open_page(*segment, at / per_page);
+      count(*segment, add_run(design().kind, segment->data(), at, stop - at, true));
+      at = stop;
+    }
+  }
+}
+
+void LiveFile::grow_bloom(size_t seen, u64 keys_coming) {
+  session_.grow(seen, [&] {
+    std::vector<SegmentEntry> entries;
+    u64 held = 0;
+    for (const Segment* segment : store().segments()) {
+      entries.push_back(segment->entry());
+      held += segment->keys();
+    }
+    const auto entry = next_bloom_segment(store().header().fpr, entries, held, keys_coming);
+    if (!entry) {
+      fail(ErrorCode::full, store().name(), ": cannot grow any more and keep its rate of ",
+           store().header().fpr, "; `bitsieve build` makes one filter from all the keys");
+    }
+    return *entry;
+  });
+}
+
+// The count goes up before the cells do, so no number of writers, dead or alive, can overfill.
+const Segment& LiveFile::reserve(u64& keys, bool all) {
+  for (;;) {
+    const std::span<const Segment* const> segments = store().segments();
+    const Segment& last = *segments.back();
+    const auto taken = [&, limit = last.entry().limit](u64 held) {
+      const u64 room = limit - std::min(limit, held);
+      return room >= keys ? keys : all ? 0 : room;
+    };
+    const u64 got = taken(store().update_word(key_count_word(last.index()),
+                                              [&](u64 held) { return held + taken(held); }));
+    if (got != 0 || keys == 0) {
+      keys = got;
+      return last;
+    }
+    if (design().kind != Kind::bloom) {
+      fail(ErrorCode::full, store().name(), ": is at capacity: it holds ", last.keys(), " of ",
+           last.entry().capacity, " keys and cannot take ", keys,
+           " more; build it again with a larger --capacity");
+    }
+    grow_bloom(segments.size(), all ? keys : 0);
+  }
+}
+
+void LiveFile::add_new(const Digests& keys, bool try_alone) {
+  if (is_exact(design().kind)) {
+    for (size_t at = 0; at < keys.size; at += kBatchKeys)
+      add_values(keys.slice(at, std::min(kBatchKeys, keys.size - at)));
+    return;
+  }
+  for (u64 at = 0, taken = 0; at < keys.size; at += taken) {
+    taken = keys.size - at;
+    const Segment& segment = reserve(taken, design().kind != Kind::bloom);
+    const Digests some = keys.slice(at, taken);
+    const auto each = [&](auto visit) {
+      segment.layout().each_slice(some, [&](size_t, std::span<const u64> spots) { visit(spots); });
+    };
+    try {
+      each([&](auto spots) { session_.open_pages(segment, spots); });
+    } catch (const Error&) {
+      uncount(segment, taken);
+      throw;
+    }
+    const bool done = try_alone && design().kind != Kind::counting && session_.while_alone([&] {
+      const std::lock_guard lock(stores_);
+      each([&](auto spots) { segment.layout().add(segment.data(), spots); });
+    });
+    if (!done) each([&](auto spots) { add_spots(segment, spots); });
+  }
+}
+
+void LiveFile::add(const Digests& keys) {
+  if (is_exact(design().kind)) return add_values(keys);
+  thread_local DigestList absent_list;
+  thread_local NumberSet seen;
+  std::array<bool, kBatchKeys> flags;
+  store().test(keys, flags.data());
+  Digests absent = absent_list.select(keys, flags.data(), false);
+  std::array<u64, kBatchKeys> identities;
+  identify(design(), absent, identities.data());
+  seen.reset(absent.size);
+  seen.insert({identities.data(), absent.size}, flags.data());
+  if (seen.size() != absent.size) absent = absent_list.select(absent, flags.data(), true);
+  if (!traits(design().kind).counts_repeats) return add_new(absent, false);
+  const Segment& segment = *store().segments().back();
+  session_.open_pages(segment, keys.first());
+  u64 fresh = absent.size;
+  add_spots(reserve(fresh, true), keys.first());
+}
+
+}  // namespace bitsieve

@@ -1,0 +1,50 @@
+// Changing the cells of a file in place, with its counts and its growth.
+#pragma once
+
+#include <shared_mutex>
+
+#include "ops/intake.h"
+#include "store/session.h"
+
+namespace bitsieve {
+
+// Safe from any number of threads.
+class LiveFile {
+ public:
+  LiveFile(const fs::path& path, const Resources& resources) : session_(path, resources) {}
+
+  Session& session() { return session_; }
+  const Store& store() const { return session_.store(); }
+  const Design& design() const { return store().design(); }
+
+  // The digests of the keys that the file can take, having grown for them if they are values.
+  // `kept` gets an entry for each key. The result is valid until this thread's next.
+  Digests admit(const KeyList& keys, const Reject& reject, bool* kept);
+  // The same for the ranges of a batch.
+  std::vector<Interval> admit_ranges(const KeyList& keys, const Reject& reject);
+
+  // For keys that have been admitted.
+  void add(const Digests& keys);
+  void add_range(const Interval& values);
+  // For distinct keys that are all absent. With `try_alone`, it uses plain stores, which are many
+  // times faster, if no other writer has the file open.
+  void add_new(const Digests& keys, bool try_alone);
+
+  // Counts `keys` new keys into one segment of an approximate filter, which grows if it can. Unless
+  // `all`, it may take fewer, and lowers `keys` to that.
+  const Segment& reserve(u64& keys, bool all);
+  void uncount(const Segment& segment, u64 keys);
+  // The pages must be open. It keeps the counts that reserve() does not.
+  void add_spots(const Segment& segment, std::span<const u64> spots);
+
+ private:
+  Fault make_room(const Interval& values);
+  void add_values(const Digests& values);
+  void count(const Segment& segment, const Layout::Change& change);
+  void grow_bloom(size_t seen, u64 keys_coming);
+
+  Session session_;
+  std::shared_mutex stores_;  // Exclusive for plain stores.
+};
+
+}  // namespace bitsieve

@@ -1,0 +1,288 @@
+// Merges of the approximate kinds.
+#include <algorithm>
+#include <cmath>
+
+#include "ops/combine.h"
+
+namespace bitsieve {
+namespace {
+
+// Side by side, filters' rates add up. Beyond this many times the largest, the user must agree.
+constexpr double kSurprisingRate = 10;
+
+// Segments that become one segment of the output.
+struct Group {
+  std::vector<const Segment*> segments;
+  SegmentEntry entry;
+  u64 keys = 0;       // Their sum.
+  double target = 0;  // Its part of the output's target rate.
+  Accuracy accuracy = Accuracy::exact;
+};
+
+Group group_of(const Store& store, const Segment& segment) {
+  double shares = 0;
+  for (const Segment* each : store.segments()) shares += each->entry().fpr;
+  Accuracy accuracy = store.header().accuracy;
+  if (accuracy == Accuracy::exact && (store.word(Word::notes) & kNoteChanged) != 0)
+    accuracy = Accuracy::estimate;
+  const double part = store.segments().size() == 1 ? 1 : segment.entry().fpr / shares;
+  return {{&segment}, segment.entry(), segment.keys(), store.header().fpr * part, accuracy};
+}
+
+bool same_size(const SegmentEntry& a, const SegmentEntry& b) {
+  return a.cells == b.cells && a.k == b.k;
+}
+
+// The stricter of the two rates goes on.
+void absorb(Group& group, const Group& other) {
+  group.segments.insert(group.segments.end(), other.segments.begin(), other.segments.end());
+  group.keys += other.keys;
+  group.accuracy = Accuracy::estimate;
+  if (other.entry.fpr < group.entry.fpr) {
+    group.entry = other.entry;
+    group.target = other.target;
+  }
+}
+
+// Whether the test holds for every page. It stops at the first that fails.
+template <class Test>
+bool all_pages(const Segment& segment, Test test) {
+  u64 number = 0;
+  for (; number < segment.pages() && test(number); ++number) {
+    if ((number + 1) % kWindowPages == 0) segment.mapping().release(0, segment.mapping().size());
+  }
+  segment.mapping().release(0, segment.mapping().size());
+  return number == segment.pages();
+}
+
+bool is_blank(const Segment& segment) {
+  return segment.keys() == 0 &&
+         all_pages(segment, [&](u64 number) { return segment.is_empty(number); });
+}
+
+bool identical(const Segment& a, const Segment& b) {
+  if (!same_size(a.entry(), b.entry()) || a.keys() != b.keys()) return false;
+  const bool same = all_pages(b, [&](u64 number) {
+    if ((number + 1) % kWindowPages == 0) a.mapping().release(0, a.mapping().size());
+    if (a.page_entry(number) != b.page_entry(number)) return false;
+    if (a.is_empty(number)) return true;
+    b.examine(number);
+    return std::memcmp(a.page(number), b.page(number), kPageBytes) == 0;
+  });
+  a.mapping().release(0, a.mapping().size());
+  return same;
+}
+
+class FilterMerge {
+ public:
+  FilterMerge(Output& output, const Stores& inputs, const MergeOptions& options,
+              const Budget& budget)
+      : output_(output),
+        inputs_(inputs),
+        options_(options),
+        budget_(budget),
+        design_(inputs.front()->design()) {
+    output.contents.header = {.design = design_};
+  }
+
+  void unite() {
+    const bool side_by_side = design_.kind == Kind::bloom;
+    bool alike = true;
+    for (const auto& input : inputs_) {
+      if (!side_by_side || input->design() != design_)
+        require_alike(*inputs_.front(), *input, "merge");
+      alike = alike && unlikeness(*inputs_.front(), *input) == nullptr;
+    }
+    const std::vector<Group> groups = distinct_segments();
+    if (alike) {
+      Group all = groups.front();
+      for (const Group& group : std::span(groups).subspan(1)) absorb(all, group);
+      const bool shards = std::ranges::all_of(inputs_, [](const auto& input) {
+        return input->header().shard || input->segments().front()->keys() == 0;
+      });
+      output_.contents.header.shard = shards && groups.front().keys != 0;
+      const std::optional<double> excess = write_one(all, MergeOp::unite);
+      if (!excess) return;
+      if (shards || !side_by_side) {
+        fail(ErrorCode::full, "together the inputs hold about ", output_.contents.key_counts.back(),
+             " keys and would have a rate of ", *excess, ", above their target of ", all.target,
+             "; build them --like a plan with a larger --capacity");
+      }
+      output_.restart();
+    }
+    write_side_by_side(pack(groups));
+  }
+
+  void narrow() {
+    Group all = group_of(*inputs_.front(), *inputs_.front()->segments().front());
+    u64 keys = all.keys;
+    for (const auto& input : std::span(inputs_).subspan(1)) {
+      require_alike(*inputs_.front(), *input,
+                    options_.op == MergeOp::intersect ? "intersect" : "subtract");
+      const Group other = group_of(*input, *input->segments().front());
+      all.segments.push_back(other.segments.front());
+      all.accuracy = Accuracy::estimate;
+      if (options_.op != MergeOp::intersect) continue;
+      // A key of one input alone passes at the other's rate, so the looser one is the result's.
+      all.target = std::max(all.target, other.target);
+      keys = std::min(keys, compare_stores(*inputs_.front(), *input, budget_, false).both.value);
+    }
+    write_one(all, options_.op);
+    // Bits that the inputs share by chance stay set. They are no keys, but they take up room.
+    u64& count = output_.contents.key_counts.back();
+    if (options_.op != MergeOp::intersect || keys >= count || design_.kind == Kind::counting)
+      return;
+    u64& limit = output_.contents.segments.back().limit;
+    limit -= std::min(limit, count - keys);
+    count = keys;
+  }
+
+ private:
+  // Without those that are empty or, unless repeats count, the same as an earlier one.
+  std::vector<Group> distinct_segments() const {
+    std::vector<Group> groups;
+    for (const auto& input : inputs_) {
+      for (const Segment* segment : input->segments()) {
+        const auto repeats = [&](const Group& group) {
+          return identical(*group.segments.front(), *segment);
+        };
+        if (is_blank(*segment) ||
+            (!traits(design_.kind).counts_repeats && std::ranges::any_of(groups, repeats)))
+          continue;
+        groups.push_back(group_of(*input, *segment));
+      }
+    }
+    if (groups.empty())
+      groups.push_back(group_of(*inputs_.front(), *inputs_.front()->segments().front()));
+    return groups;
+  }
+
+  // Puts together segments of one size whose counts show that they fit in one.
+  static std::vector<Group> pack(const std::vector<Group>& groups) {
+    std::vector<Group> packed;
+    for (const Group& group : groups) {
+      const auto home = std::ranges::find_if(packed, [&](const Group& other) {
+        return same_size(other.entry, group.entry) && other.accuracy != Accuracy::estimate &&
+               group.accuracy != Accuracy::estimate &&
+               other.keys + group.keys <= std::min(other.entry.capacity, group.entry.capacity);
+      });
+      if (home == packed.end()) {
+        packed.push_back(group);
+      } else {
+        absorb(*home, group);
+        home->accuracy = Accuracy::upper_bound;
+      }
+    }
+    return packed;
+  }
+
+  void set_target(double target) {
+    if (options_.fpr && target > *options_.fpr * (1 + 1e-9)) {
+      fail(ErrorCode::refused, "the merged filter's rate would be up to ", target, ", above --fpr ",
+           *options_.fpr,
+           "; build the inputs at a lower rate, or --like one plan, or build one filter from all "
+           "the keys");
+    }
+    output_.contents.header.fpr = target;
+  }
+
+  // Returns its rate.
+  double write_group(const Group& group, MergeOp op) {
+    std::vector<PageFeed> feeds;
+    for (const Segment* segment : group.segments) feeds.push_back(feed_of(*segment));
+    SegmentWriter writer = output_.begin_segment(
+        group.entry, group.keys * group.segments.front()->layout().spots_per_key());
+    combine_pages(writer, op, feeds, budget_);
+    const u64 estimate = std::llround(estimate_keys(group.entry, writer.census().occupied));
+    const u64 keys = feeds.size() == 1 ? group.keys : estimate;
+    output_.end_segment(writer, keys);
+    return present_rate(design_, group.entry, writer.sums(), keys);
+  }
+
+  // Returns the rate if it is too high.
+  std::optional<double> write_one(const Group& group, MergeOp op) {
+    set_target(group.target);
+    output_.contents.header.accuracy = group.accuracy;
+    const double rate = write_group(group, op);
+    // A classic filter sits right at its rate, so it gets the room that an estimate needs.
+    const double slack =
+        design_.kind == Kind::classic ? 1.01 + 2 * group.entry.k / std::sqrt(group.entry.cells) : 1;
+    if (group.segments.size() == 1 || op != MergeOp::unite || rate <= group.entry.fpr * slack) {
+      return std::nullopt;
+    }
+    const bool counted = std::ranges::none_of(
+        inputs_, [](const auto& input) { return input->word(Word::notes) != 0; });
+    if (counted && group.keys <= group.entry.capacity) return std::nullopt;
+    if (design_.kind == Kind::bloom || !options_.fpr || rate > *options_.fpr) return rate;
+    output_.contents.header.fpr = output_.contents.segments.back().fpr = rate;
+    return std::nullopt;
+  }
+
+  void write_side_by_side(const std::vector<Group>& groups) {
+    if (groups.size() > kMaxSegments) {
+      fail(ErrorCode::refused, "these filters would make ", groups.size(),
+           " segments, and a file holds ", kMaxSegments,
+           "; build them --like one plan, or build one filter from all the keys");
+    }
+    double target = 0;
+    double largest = 0;
+    u64 bytes = 0;
+    for (const Group& group : groups) {
+      target += group.target;
+      bytes += std::min(group.entry.bytes(design_.kind), group.keys * kPageBytes);
+    }
+    for (const auto& input : inputs_) largest = std::max(largest, input->header().fpr);
+    // The parts of one input's target add up to it only nearly.
+    if (std::abs(target / largest - 1) < 1e-9) target = largest;
+    if (target > kMaxFpr || (!options_.fpr && target > kSurprisingRate * largest * (1 + 1e-9))) {
+      fail(ErrorCode::refused, "side by side, these filters would have a rate of up to ", target,
+           "; accept that with --fpr, or build them --like one plan");
+    }
+    set_target(target);
+    output_.require_space(bytes);
+    const auto whole = std::ranges::find_if(inputs_, [&](const auto& input) {
+      return std::ranges::equal(input->segments(), groups,
+                                [](const Segment* segment, const Group& group) {
+                                  return group.segments == std::vector{segment};
+                                });
+    });
+    Accuracy& accuracy = output_.contents.header.accuracy;
+    accuracy = whole != inputs_.end() ? groups.front().accuracy : Accuracy::upper_bound;
+    for (const Group& group : groups) {
+      write_group(group, MergeOp::unite);
+      output_.contents.key_counts.back() = group.keys;
+      if (group.accuracy == Accuracy::estimate) accuracy = Accuracy::estimate;
+    }
+  }
+
+  Output& output_;
+  const Stores& inputs_;
+  const MergeOptions& options_;
+  const Budget& budget_;
+  Design design_;
+};
+
+}  // namespace
+
+void merge_filters(Output& output, const Stores& inputs, const MergeOptions& options,
+                   const Budget& budget) {
+  const Kind kind = inputs.front()->kind();
+  if (options.op == MergeOp::exclusive_or ||
+      (options.op == MergeOp::subtract && kind != Kind::counting)) {
+    fail(ErrorCode::refused, "keys share the cells of a ", to_string(kind),
+         " filter, so this operation would lose keys; pass the keys through `bitsieve query -v` "
+         "and build ",
+         "from what is left, or use an exact kind",
+         kind == Kind::counting ? "" : ", or --kind counting to subtract");
+  }
+  FilterMerge merge(output, inputs, options, budget);
+  if (options.op == MergeOp::unite || inputs.size() == 1) return merge.unite();
+  if (options.op == MergeOp::subtract && (output.contents.notes & kNoteInterrupted) != 0) {
+    fail(ErrorCode::refused,
+         "a writer of one of these filters died, so its counters cannot be trusted to ",
+         "subtract; build it again");
+  }
+  merge.narrow();
+}
+
+}  // namespace bitsieve
