@@ -1,0 +1,22 @@
+#include "change.h"
+
+#include "console.h"
+#include "options.h"
+
+namespace cli {
+
+int change_file(const Arguments& args, bool remove) {
+  const std::filesystem::path file = args.operands(1).front();
+  const bitsieve::Resources resources = resources_from(args);
+  bitsieve::Input input = input_from(args, 1);
+  if (bitsieve::Filter::open(file).kind() == bitsieve::Kind::ranges) {
+    return after_input(input, rebuild_ranges(file, input, remove, resources));
+  }
+  input.cancel = catch_interrupts();
+  auto writer = bitsieve::Writer::open(file, resources);
+  const bitsieve::InputStats stats = remove ? writer.remove(input) : writer.add(input);
+  writer.close();
+  return after_input(input, stats);
+}
+
+}  // namespace cli

@@ -1,0 +1,53 @@
+#include <fstream>
+#include <iomanip>
+
+#include "console.h"
+#include "json.h"
+#include "options.h"
+#include "report.h"
+#include "svg.h"
+
+namespace cli {
+namespace {
+
+void save_picture(const std::filesystem::path& path, const std::string& picture) {
+  using bitsieve::ErrorCode;
+  const std::string name = bitsieve::printable(path.native());
+  std::string start;
+  if (is_regular_file(path) && file_size(path) != 0 &&
+      (!(std::ifstream(path) >> std::setw(5) >> start) || (start != "<svg" && start != "<?xml"))) {
+    throw bitsieve::Error(ErrorCode::refused,
+                          name + ": exists and is not an SVG picture, so it stays");
+  }
+  if (!(std::ofstream(path) << picture << std::flush))
+    throw bitsieve::Error(ErrorCode::io, name + ": cannot write");
+}
+
+int run(const Arguments& args) {
+  const std::string file = args.operands(1, 1).front();
+  const bitsieve::Info info = bitsieve::inspect(file);
+  if (args.text("svg") == "-") {
+    print(to_svg(file, info));
+    return kDone;
+  }
+  if (args.has("svg")) save_picture(args.required("svg"), to_svg(file, info));
+  print(args.has("json") ? to_json(info, false) : describe_file(file, info));
+  return kDone;
+}
+
+}  // namespace
+
+Command inspect_command() {
+  return {
+      "inspect",
+      "FILE",
+      "Show what a file is, how full, and its present rate",
+      "It reads only the header and the page tables; verify checks the pages.",
+      "bitsieve inspect words.bsf",
+      {{kJson,
+        {"svg", 0, "FILE", "also draw the fill and the rate as a picture; - is standard output"}},
+       resource_options()},
+      run};
+}
+
+}  // namespace cli

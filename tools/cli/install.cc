@@ -1,0 +1,26 @@
+#include "console.h"
+#include "options.h"
+
+namespace cli {
+namespace {
+
+int run(const Arguments& args) {
+  const auto files = args.operands(2, 2);
+  announce(files[1], bitsieve::install(files[0], files[1], args.count("min-keys").value_or(0),
+                                       resources_from(args)));
+  return kDone;
+}
+
+}  // namespace
+
+Command install_command() {
+  return {"install",
+          "NEW FILE",
+          "Verify NEW, then replace FILE with a copy of it in one step",
+          "Readers of the old file are not disturbed. It refuses while FILE has live writers.",
+          "bitsieve install --min-keys 1M download.bsf live.bsf",
+          {{kMinKeys}, resource_options()},
+          run};
+}
+
+}  // namespace cli

@@ -1,0 +1,91 @@
+#include "json.h"
+
+#include <nlohmann/json.hpp>
+
+namespace cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string dump(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+// Beyond 2^64 a JSON number is a double to nearly every reader.
+Json number(const bitsieve::Count& count) {
+  return count == count.value ? Json(count.value) : Json(count.approximate());
+}
+
+}  // namespace
+
+std::string to_json(const bitsieve::Info& info, bool is_plan) {
+  Json segments = Json::array();
+  for (const bitsieve::SegmentInfo& segment : info.segments) {
+    segments.push_back({{"pages", segment.pages},
+                        {"m", segment.m},
+                        {"k", segment.k},
+                        {"keys", segment.keys},
+                        {"capacity", segment.capacity},
+                        {"bits_set", segment.bits_set},
+                        {"fill", segment.fill},
+                        {"fpr_target", segment.fpr_target},
+                        {"fpr_now", segment.fpr_now}});
+    if (!segment.range.empty()) segments.back()["range"] = segment.range;
+  }
+  Json json = {{"format_version", info.format_version},
+               {"kind", to_string(info.kind)},
+               {"hash", to_string(info.hash)},
+               {"funnel", to_string(info.funnel)},
+               {"seed", info.seed},
+               {"key_rule", to_string(info.key_rule)},
+               {"m", info.m},
+               {"k", info.k},
+               {"keys", number(info.keys)},
+               {"keys_decimal", info.keys.decimal},
+               {"keys_exact", info.keys_accuracy == bitsieve::Accuracy::exact},
+               {"keys_accuracy", to_string(info.keys_accuracy)},
+               {"capacity", info.capacity},
+               {"bits_set", info.bits_set},
+               {"fill", info.fill},
+               {"fpr_target", info.fpr_target},
+               {"fpr_now", info.fpr_now},
+               {"exceptions", info.exceptions},
+               {"segments", segments},
+               {"file_bytes", info.file_bytes}};
+  if (info.stuck_counters) json["stuck_counters"] = *info.stuck_counters;
+  if (!is_plan) {
+    json["state"] = to_string(info.state);
+    json["interrupted"] = info.interrupted;
+  }
+  return dump(json, 2);
+}
+
+std::string to_json(const bitsieve::Comparison& result) {
+  return dump({{"a", number(result.a)},
+               {"b", number(result.b)},
+               {"union", number(result.either)},
+               {"intersection", number(result.both)},
+               {"only_a", number(result.only_a)},
+               {"only_b", number(result.only_b)},
+               {"jaccard", result.jaccard},
+               {"exact", result.exact}},
+              2);
+}
+
+std::string to_json(const std::filesystem::path& file, const bitsieve::Verification& result) {
+  return dump({{"file", file.native()},
+               {"ok", true},
+               {"state", to_string(result.state)},
+               {"pages", result.pages},
+               {"unchecked_pages", result.unchecked_pages},
+               {"interrupted", result.interrupted}},
+              -1);
+}
+
+std::string to_json(const std::filesystem::path& file, const bitsieve::Error& error) {
+  Json json = {{"file", file.native()}, {"ok", false}, {"error", error.what()}};
+  if (error.code() == bitsieve::ErrorCode::damaged) json["state"] = "damaged";
+  return dump(json, -1);
+}
+
+}  // namespace cli

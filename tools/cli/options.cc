@@ -1,0 +1,169 @@
+#include "options.h"
+
+#include "console.h"
+
+namespace cli {
+namespace {
+
+using bitsieve::Kind;
+
+constexpr std::uint64_t kMostThreads = 1024;
+constexpr std::uint64_t kMostReports = 20;
+
+void refuse_options(const Arguments& args, std::initializer_list<const char*> names,
+                    const std::string& where) {
+  for (const char* name : names) {
+    if (args.has(name)) usage_error(std::string("--") + name + " does not go with " + where);
+  }
+}
+
+// Without --kind, the other options say which kind is meant.
+Kind kind_from(const Arguments& args) {
+  if (const auto kind = args.parsed("kind", bitsieve::parse_kind)) return *kind;
+  if (args.has("range")) return Kind::bitmap;
+  if (args.has("bits-per-key") || args.has("probes") ||
+      args.text("hash").value_or("xxh3") != "xxh3")
+    return Kind::classic;
+  return args.text("key") == "ip" ? Kind::ranges : Kind::bloom;
+}
+
+std::optional<char> delimiter_from(const Arguments& args) {
+  const std::optional<std::string> text = args.text("delimiter");
+  if (!text) return std::nullopt;
+  if (*text == "\\t" || *text == "tab") return '\t';
+  if (text->size() != 1) usage_error("--delimiter takes one ASCII character, or \\t");
+  return text->front();
+}
+
+}  // namespace
+
+Options shape_options() {
+  return {
+      {"kind", 0, "bloom|classic|counting|bitmap|tally|ranges",
+       "default bloom, or ranges with --key ip"},
+      {"fpr", 0, "RATE", "the false-positive rate; default 1e-4"},
+      {"capacity", 0, "N", "distinct keys to make room for, as 10000000, 1e7 or 10M"},
+      {"range", 0, "A..B", "the values of a bitmap or tally, ends included"},
+      {"like", 0, "FILE", "take the kind, size, hash, seed and key rule of this file"},
+      kKeyRule,
+      {"seed", 0, "N", "the hash's seed; default 0"},
+      {"bits-per-key", 0, "BITS", "size a classic filter by this instead of --fpr"},
+      {"probes", 0, "K", "the bits that a key sets in a classic filter"},
+      {"hash", 0, "xxh3|bkdr-sdbm-rs|leveldb|guava|guava32|dcso|parquet",
+       "a classic filter's hash; default xxh3"},
+      kFunnel,
+  };
+}
+
+Options input_options() {
+  return {
+      {"field", 'f', "N", "the key is field N, from 1; 0 is the whole line"},
+      {"delimiter", 'd', "C", "fields end at this character instead of at blanks"},
+      {"column", 0, "NAME", "the key is this column of a CSV or TSV table"},
+      {"null", 'z', "", "records end with NUL instead of a line end"},
+      {"encoding", 0, "NAME", "the input's encoding, such as cp1252; default UTF-8"},
+      {"skip-bad", 0, "", "count bad keys instead of failing"},
+  };
+}
+
+Options resource_options() {
+  return {
+      {"memory", 0, "SIZE", "the memory budget, at least 32M; default half of what is free"},
+      {"threads", 0, "N", "default: the processors that this process may use"},
+      {"temp-dir", 0, "DIR", "where to spill; default beside the filter"},
+  };
+}
+
+bitsieve::Shape shape_from(const Arguments& args, double default_fpr) {
+  if (args.has("like")) {
+    refuse_options(args, {"kind", "fpr", "capacity", "range", "bits-per-key", "probes"},
+                   "--like, which sets the size");
+    return bitsieve::Like{args.required("like")};
+  }
+  const Kind kind = kind_from(args);
+  const std::string where =
+      "--kind " + to_string(kind) + (args.has("kind") ? "" : ", the default here");
+  if (kind != Kind::classic) refuse_options(args, {"bits-per-key", "probes"}, where);
+  if (kind != Kind::bitmap && kind != Kind::tally) refuse_options(args, {"range"}, where);
+  if (is_exact(kind))
+    refuse_options(args, {"fpr", "capacity"}, where + ", which is exact; see --kind");
+  const std::optional<std::uint64_t> capacity = args.count("capacity");
+  std::optional<double> fpr = args.real("fpr");
+  switch (kind) {
+    case Kind::bloom:
+      return bitsieve::Bloom{capacity, fpr.value_or(default_fpr)};
+    case Kind::counting:
+      return bitsieve::Counting{capacity, fpr.value_or(default_fpr)};
+    case Kind::classic:
+      if (!fpr && !args.has("bits-per-key") && default_fpr != bitsieve::kDefaultFpr)
+        fpr = default_fpr;
+      return bitsieve::Classic{capacity, fpr, args.real("bits-per-key"),
+                               args.count("probes", UINT16_MAX)};
+    case Kind::bitmap:
+      return bitsieve::Bitmap{args.text("range").value_or("")};
+    case Kind::tally:
+      return bitsieve::Tally{args.text("range").value_or("")};
+    default:
+      return bitsieve::Ranges{};
+  }
+}
+
+bitsieve::BuildOptions build_options_from(const Arguments& args) {
+  const bitsieve::Resources resources = resources_from(args);
+  bitsieve::BuildOptions options{
+      .key = args.parsed("key", bitsieve::parse_key_rule),
+      .hash = args.parsed("hash", bitsieve::parse_hash),
+      .funnel = args.parsed("funnel", bitsieve::parse_funnel),
+      .seed = args.count("seed"),
+      .min_keys = args.count("min-keys").value_or(0),
+      .threads = resources.threads,
+      .memory = resources.memory,
+      .temp_dir = resources.temp_dir,
+      .progress = resources.progress,
+  };
+  if (args.has("except")) {
+    const std::vector<std::string> files = args.all("except");
+    options.except = {.files = {files.begin(), files.end()},
+                      .nul_terminated = args.has("null"),
+                      .encoding = args.text("encoding").value_or("")};
+  }
+  return options;
+}
+
+bitsieve::Input input_from(const Arguments& args, std::size_t skip) {
+  const std::vector<std::filesystem::path> operands = args.operands(skip);
+  return {
+      .files = {operands.begin() + static_cast<std::ptrdiff_t>(skip), operands.end()},
+      .field = args.count("field", UINT16_MAX),
+      .delimiter = delimiter_from(args),
+      .column = args.text("column"),
+      .nul_terminated = args.has("null"),
+      .encoding = args.text("encoding").value_or(""),
+      .skip_bad = args.has("skip-bad"),
+      .report =
+          [reports = std::uint64_t{0}](std::string_view message) mutable {
+            if (++reports <= kMostReports) say(message);
+          },
+  };
+}
+
+bitsieve::Resources resources_from(const Arguments& args) {
+  const std::optional<std::uint64_t> threads = args.count("threads", kMostThreads);
+  if (threads == 0U) usage_error("--threads must be at least 1");
+  return {static_cast<unsigned>(threads.value_or(0)), args.size("memory").value_or(0),
+          args.text("temp-dir").value_or(""), progress_bar()};
+}
+
+int after_input(const bitsieve::Input& input, const bitsieve::InputStats& stats, int status) {
+  if (stats.bad_keys == 0) return status;
+  const std::string count =
+      grouped(stats.bad_keys) + (stats.bad_keys == 1 ? " bad key" : " bad keys");
+  if (input.skip_bad) {
+    say("skipped " + count);
+    return status;
+  }
+  if (stats.bad_keys > kMostReports) say(count + " in all; --skip-bad only counts them");
+  return kTrouble;
+}
+
+}  // namespace cli

@@ -1,0 +1,36 @@
+// The groups of options that commands share, and what they turn into.
+#pragma once
+
+#include <bitsieve/bitsieve.h>
+
+#include "arguments.h"
+
+namespace cli {
+
+inline constexpr Option kOutput = {"output", 'o', "FILE",
+                                   "the file to write; it is replaced in one step"};
+inline constexpr Option kJson = {"json", 0, "", "print JSON"};
+inline constexpr Option kKeyRule = {"key", 0, "text|bytes|fold|int|ip|hex",
+                                    "which spellings are one key"};
+inline constexpr Option kFunnel = {"funnel", 0, "utf8|utf16|bytes|int|long",
+                                   "how another system turns a key into bytes"};
+inline constexpr Option kMinKeys = {"min-keys", 0, "N",
+                                    "fail, and keep the old file, with fewer distinct keys"};
+inline constexpr Option kExcept = {"except", 0, "FILE",
+                                   "keys, one to a line, that must be reported absent", true};
+
+Options shape_options();
+Options input_options();
+Options resource_options();
+
+bitsieve::Shape shape_from(const Arguments& args, double default_fpr = bitsieve::kDefaultFpr);
+bitsieve::BuildOptions build_options_from(const Arguments& args);
+// The operands after the first `skip` are the files.
+bitsieve::Input input_from(const Arguments& args, std::size_t skip);
+bitsieve::Resources resources_from(const Arguments& args);
+
+// Says how many bad keys were skipped. Returns `status`, or kTrouble if any were reported instead.
+int after_input(const bitsieve::Input& input, const bitsieve::InputStats& stats,
+                int status = kDone);
+
+}  // namespace cli

@@ -1,0 +1,51 @@
+#include "console.h"
+#include "options.h"
+
+namespace cli {
+namespace {
+
+int run(const Arguments& args) {
+  using bitsieve::Print;
+  const bitsieve::Input input = input_from(args, 1);
+  const bool quiet = args.has("quiet");
+  if (args.has("answers") && args.has("count")) usage_error("give --answers or -c, not both");
+  if (args.has("expression") && (!input.files.empty() || input.column))
+    usage_error("give -e or input, not both");
+  const bitsieve::QueryOptions options{.invert = args.has("invert"),
+                                       .print = quiet || args.has("count") ? Print::nothing
+                                                : args.has("answers")      ? Print::answers
+                                                                           : Print::lines,
+                                       .stop_at_first = quiet};
+  const auto keep_old = [](const bitsieve::Error& error) {
+    say(std::string(error.what()) + "; still answering from the old file");
+  };
+  const auto filter =
+      bitsieve::Filter::open(args.operands(1).front(), {true, keep_old, resources_from(args)});
+  const bitsieve::InputStats stats =
+      args.has("expression") ? filter.query(args.all("expression"), input, options, print)
+                             : filter.query(input, options, print);
+  if (args.has("count") && !quiet) print(std::to_string(stats.selected) + "\n");
+  return after_input(input, stats, stats.selected != 0 ? kDone : kNothingSelected);
+}
+
+}  // namespace
+
+Command query_command() {
+  return {"query",
+          "FILE [INPUT...]",
+          "Print the lines whose key is present",
+          "Lines keep their order and their bytes. It answers as soon as the input pauses, and "
+          "moves on to a new FILE when that is swapped in. A line without a valid key is never "
+          "printed, with or without -v.",
+          "bitsieve query -v words.bsf my-words.txt",
+          {{{"invert", 'v', "", "select the lines whose key is absent"},
+            {"count", 'c', "", "print only how many lines were selected"},
+            {"quiet", 'q', "", "print nothing, and stop at the first selected line"},
+            {"expression", 'e', "KEY", "look up this key instead of reading input", true},
+            {"answers", 0, "", "print 1 or 0 for every line, or ? if it has no valid key"}},
+           input_options(),
+           resource_options()},
+          run};
+}
+
+}  // namespace cli

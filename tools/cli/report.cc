@@ -1,0 +1,140 @@
+#include "report.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "console.h"
+
+namespace cli {
+namespace {
+
+using bitsieve::Info;
+using bitsieve::Kind;
+
+constexpr const char* kInterrupted =
+    "a writer died, so counts may be off by the keys that it was adding";
+
+std::string state_text(bitsieve::State state) {
+  constexpr std::array kTexts = {
+      "sealed", "being written",
+      "unclean: a writer died; answers are right, and the next writer seals it"};
+  return kTexts.at(static_cast<std::size_t>(state));
+}
+
+std::string cells_text(Kind kind) {
+  return kind == Kind::counting ? "counters"
+         : kind == Kind::ranges ? "intervals"
+         : kind == Kind::tally  ? "cells"
+                                : "bits";
+}
+
+std::string strip(const bitsieve::SegmentInfo& segment) {
+  constexpr std::array kBars = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  std::string text = "|";
+  for (const double fill : segment.strip) {
+    text += kBars.at(fill == 0 ? 0 : std::clamp<std::size_t>(std::lround(8 * fill), 1, 8));
+  }
+  return text + "|";
+}
+
+std::string design_rows(const Info& info) {
+  std::string text = row("kind", to_string(info.kind) + (is_exact(info.kind) ? " (exact)" : "") +
+                                     ", format " + std::to_string(info.format_version)) +
+                     row("key rule", to_string(info.key_rule));
+  if (is_exact(info.kind)) return text;
+  const bool funnelled = info.funnel != bitsieve::Funnel::bytes;
+  return text +
+         row("hash", to_string(info.hash) + (funnelled ? ", funnel " + to_string(info.funnel)
+                                                       : ", seed " + std::to_string(info.seed)));
+}
+
+std::string size_rows(const Info& info) {
+  std::string text = row("size", size_text(info.file_bytes));
+  if (!is_exact(info.kind) && info.keys.value != 0) {
+    text.insert(
+        text.size() - 1,
+        ", " + short_number(8 * static_cast<double>(info.file_bytes) / info.keys.approximate()) +
+            " bits a key");
+  }
+  text += row("m", grouped(info.m) + " " + cells_text(info.kind));
+  if (!is_exact(info.kind)) text += row("k", std::to_string(info.k));
+  if (info.segments.size() == 1 && !info.segments.front().range.empty())
+    text += row("range", info.segments.front().range);
+  return text;
+}
+
+std::string segment_rows(const Info& info) {
+  std::string text;
+  for (std::size_t i = 0; info.kind != Kind::ranges && i < info.segments.size(); ++i) {
+    const bitsieve::SegmentInfo& segment = info.segments[i];
+    if (info.segments.size() > 1) {
+      text += row("segment " + std::to_string(i),
+                  grouped(segment.keys) + " keys, " + percent(segment.fill) + " full, " +
+                      (is_exact(info.kind) ? segment.range
+                                           : "k " + std::to_string(segment.k) + ", rate " +
+                                                 short_number(segment.fpr_now)));
+    }
+    text += row("", strip(segment));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string row(std::string label, const std::string& value) {
+  label.resize(14, ' ');
+  return label + value + "\n";
+}
+
+std::string percent(double share) {
+  return short_number(100 * share) + "%";
+}
+
+std::string describe_file(const std::string& name, const Info& info) {
+  std::string text = row("file", bitsieve::printable(name)) + design_rows(info) +
+                     row("state", state_text(info.state));
+  if (info.interrupted)
+    text +=
+        row("warning",
+            kInterrupted + std::string(info.kind == Kind::counting ? "; removes are refused" : ""));
+  const bool has_capacity = !is_exact(info.kind) && info.capacity != 0;
+  text +=
+      row("keys",
+          keys_text(info) +
+              (has_capacity
+                   ? ", " + percent(info.keys.approximate() / static_cast<double>(info.capacity)) +
+                         " of a capacity of " + grouped(info.capacity)
+                   : ""));
+  if (info.exceptions != 0) text += row("exceptions", grouped(info.exceptions));
+  if (info.stuck_counters)
+    text += row("stuck", grouped(*info.stuck_counters) + " counters are full and stay so");
+  if (!is_exact(info.kind)) {
+    text +=
+        row("rate", short_number(info.fpr_now) + " now, target " + short_number(info.fpr_target) +
+                        (info.fpr_now > 1.1 * info.fpr_target ? "; ABOVE ITS TARGET" : ""));
+  }
+  text += size_rows(info);
+  if (info.kind != Kind::ranges) text += row("fill", percent(info.fill)) + segment_rows(info);
+  return text + row("not checked", "the pages themselves; `bitsieve verify` reads them");
+}
+
+std::string describe_plan(const Info& info) {
+  std::string text = design_rows(info);
+  if (!is_exact(info.kind)) {
+    text += row("capacity", grouped(info.capacity) + " keys") +
+            row("rate", short_number(info.fpr_now) + " at capacity, target " +
+                            short_number(info.fpr_target));
+  }
+  return text + size_rows(info);
+}
+
+std::string describe_verification(const std::string& name, const bitsieve::Verification& result) {
+  std::string text = bitsieve::printable(name) + ": ok, " + grouped(result.pages) +
+                     (result.pages == 1 ? " page, " : " pages, ") + state_text(result.state);
+  if (result.unchecked_pages != 0)
+    text += "; " + grouped(result.unchecked_pages) + " changed pages could not be checked";
+  return text + (result.interrupted ? std::string("; ") + kInterrupted : "") + "\n";
+}
+
+}  // namespace cli
