@@ -1,0 +1,341 @@
+"""A reader written from format.md alone, to show that the page is complete.
+
+It must share nothing with the library. It reads a copy of a file, so it assumes that no writer
+lives. Integers and addresses must be spelled plainly.
+"""
+
+import bisect
+import ipaddress
+import itertools
+import re
+import struct
+import unicodedata
+from collections import namedtuple
+
+import mmh3
+import xxhash
+
+MAGIC = bytes.fromhex("89 42 53 46 0d 0a 1a 0a")
+PAGE = 4096
+U32, U64 = 2**32 - 1, 2**64 - 1
+IPV4 = 0xFFFF00000000
+KINDS = dict(enumerate(["bloom", "classic", "counting", "bitmap", "tally", "ranges"], 1))
+CELL_BITS = dict(zip(KINDS.values(), [1, 1, 4, 1, 2, 256]))
+RULES = dict(enumerate(["text", "bytes", "fold", "int", "ip", "hex"], 1))
+FOREIGN = ["bkdr-sdbm-rs", "leveldb", "guava32", "guava", "dcso", "parquet"]
+HASHES = dict(enumerate(["none", "xxh3", *FOREIGN]))
+FUNNELS = dict(enumerate(["bytes", "utf8", "utf16", "int", "long"]))
+SALTS = "47b6137b 44974d91 8824ad5b a2b7289d 705495c7 2df1424b 9efc4947 5c6bfb31"
+# Not str.strip's default, which takes U+001C to U+001F too and leaves U+FEFF.
+TRIMMED = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(
+    map(chr, range(0x2000, 0x200B))
+)
+
+Segment = namedtuple("Segment", "offset m first limit rate k pages start end")
+xxh3 = xxhash.xxh3_64_intdigest
+
+
+class NotAFilter(Exception):
+    """The file does not start with the magic."""
+
+
+class Damaged(Exception):
+    """The file breaks a rule of the format."""
+
+
+class Newer(Exception):
+    """The file is intact, but needs a later reader."""
+
+
+def require(condition, what, error=Damaged):
+    if not condition:
+        raise error(what)
+
+
+def number(data):
+    return int.from_bytes(data, "little")
+
+
+def padded(size):
+    return -(-size // PAGE) * PAGE
+
+
+def mix(x):
+    x = (x ^ x >> 32) * 0x9E3779B97F4A7C15 & U64
+    return (x ^ x >> 32) * 0xD6E8FEB86659FD93 & U64
+
+
+def rotl32(x):
+    return (x << 32 | x >> 32) & U64
+
+
+def step(x):
+    return rotl32(x + (x & U32) * 0xFF51AFD6 & U64)
+
+
+def word(offset, v):
+    return v | ((v ^ v >> 16 ^ v >> 32 ^ 0xB175 ^ offset) & 0xFFFF) << 48
+
+
+def guarded(entry):
+    """The low 56 bits of a table entry, with their guard."""
+    entry &= 2**56 - 1
+    guard = 0xA5
+    for byte in entry.to_bytes(7, "little"):
+        guard ^= byte
+    return entry | guard << 56
+
+
+def table_entry(kind, n, page):
+    """The entry that page n has when it is not open."""
+    width = 1 if kind == "ranges" else CELL_BITS[kind]
+    lowest, bits = (2 ** (8 * PAGE) - 1) // (2**width - 1), number(page)
+    total = sum((bits >> i & lowest).bit_count() << i for i in range(width))
+    return guarded(total | mix(xxh3(page) ^ mix(n << 17 | total)) >> 26 << 18)
+
+
+def hash_integer(n, seed):
+    return mix(n & U64 ^ mix(mix(seed ^ 0x9E3779B97F4A7C15) + (n < 0) & U64))
+
+
+def line_cells(kind, h, pages, k):
+    """The cells of a key in a bloom or counting segment."""
+    lanes, width, span = (8, 8, 64) if kind == "bloom" else (4, 16, 32)
+    line, picks = h * pages * 64 >> 64, step(h)
+    for _ in range(k // lanes):
+        for lane in range(lanes):
+            yield (line * lanes + lane) * span + (picks >> width * lane) % span
+        line = line - line % 64 + (line + (h | 1)) % 64
+        picks = step(step(picks))
+
+
+def classic_bits(h, m, k):
+    probes = (h + i * (rotl32(h) | 1) & U64 for i in range(k))
+    return [((x ^ x >> 32) * 0xD6E8FEB86659FD93 & U64) * m >> 64 for x in probes]
+
+
+def foreign_bits(name, data, m, k):
+    if name == "bkdr-sdbm-rs":
+        a, b, c, f = 0, 0, 0, 63689
+        for byte in data:
+            a, b, c = a * 131 + byte & U64, b * 65599 + byte & U64, c * f + byte & U64
+            f = f * 378551 & U64
+        return [a % m, b % m, c % m]
+    if name == "leveldb":
+        x = 0xBC9F1D34 ^ len(data) * 0xC6A4A793 & U32
+        for at in range(0, len(data), 4):
+            x = (x + number(data[at : at + 4])) * 0xC6A4A793 & U32
+            x ^= x >> (16 if at + 4 <= len(data) else 24)
+        return [(x + i * (x >> 17 | x << 15) & U32) % m for i in range(k)]
+    if name == "dcso":
+        x, bits = 0xCBF29CE484222325, []
+        for byte in data:
+            x = x * 0x100000001B3 & U64 ^ byte
+        x %= 2**64 - 59
+        for _ in range(k):
+            x = (x * (2**64 - 1469) & U64) % (2**64 - 59)
+            bits.append(x % m)
+        return bits
+    if name == "parquet":
+        x = xxhash.xxh64_intdigest(data)
+        base = ((x >> 32) * (m // 256) >> 32) * 256
+        return [base + i * 32 + ((x * int(s, 16) & U32) >> 27) for i, s in enumerate(SALTS.split())]
+    lo, hi = mmh3.hash64(data, signed=False)
+    if name == "guava":
+        return [(lo + i * hi) % 2**63 % m for i in range(k)]
+    probes = (lo + i * (lo >> 32) & U32 for i in range(1, k + 1))
+    return [(c ^ U32 if c >> 31 else c) % m for c in probes]
+
+
+def apply_rule(rule, given):
+    """The bytes or the value of a key. Raises ValueError if there is no key."""
+    if rule == "bytes":
+        return given
+    text = given.decode().strip(TRIMMED)
+    require(text and "\0" not in text, "empty, or holds U+0000", ValueError)
+    if rule == "int":
+        require(-(2**63) <= int(text) <= U64, "out of range", ValueError)
+        return 2**64 + int(text)
+    if rule == "ip":
+        address = ipaddress.ip_address(text)
+        return int(address) + (IPV4 if address.version == 4 else 0)
+    if rule == "hex":
+        match = re.fullmatch("((?:[0-9a-fA-F]{2})+)(:[0-9]+)?", text)
+        require(match, "not hex", ValueError)
+        return match[1].lower().encode()
+    if rule == "fold":
+        text = unicodedata.normalize("NFD", text).casefold()
+    return unicodedata.normalize("NFC", text).encode()
+
+
+def apply_funnel(funnel, key):
+    if funnel in ("int", "long"):
+        n, size = key - 2**64, 4 if funnel == "int" else 8
+        require(size == 8 or -(2**31) <= n <= U32, "out of range", ValueError)
+        return (n % 256**size).to_bytes(size, "little")
+    return key.decode().encode("utf-16-le") if funnel == "utf16" else key
+
+
+class Filter:
+    """The bytes of a file. Raises NotAFilter, Newer or Damaged; pages are checked on first use."""
+
+    def __init__(self, data):
+        self.data, self.checked = bytes(data), {}
+        require(self.data.startswith(MAGIC), "no magic", NotAFilter)
+        require(len(data) >= PAGE and xxh3(data[:120]) == number(data[120:128]), "fixed part")
+        self._read_fixed_part()
+        self.sealed, count = self._word(128) % 2 == 0, self._word(136)
+        several = self.kind in ("bloom", "bitmap", "tally")
+        require((0 if self.exact else 1) <= count <= (64 if several else 1), "number of segments")
+        self.segments = [self._segment(i) for i in range(count)]
+        self.extras = [struct.unpack_from("<3Q", data, at) for at in (64, 88)]
+        self._check_places()
+        self.exceptions = self._read_exceptions()
+
+    def _read_fixed_part(self):
+        fields = struct.unpack_from("<IIBBHBB2xQd", self.data, 8)
+        version, flags, kind, rule, hash_id, funnel, accuracy, self.seed, rate = fields
+        own = hash_id >= 32768
+        names = KINDS.get(kind), RULES.get(rule), HASHES.get(1 if own else hash_id)
+        known = all(names) and funnel in FUNNELS and accuracy <= 2
+        require(version == 1 and not flags and known, "unknown version, flag or id", Newer)
+        (self.kind, self.rule, self.hash), self.funnel = names, FUNNELS[funnel]
+        self.exact = kind >= 4
+        if self.hash in FOREIGN:
+            valid = self.kind == "classic" and self.seed == 0 and self.rule != "ip"
+            valid &= (self.rule == "int") == (self.funnel in ("int", "long"))
+        elif self.exact:
+            valid = hash_id == funnel == self.seed == 0 and self.rule in ("int", "ip")
+        else:
+            valid = hash_id != 0 and funnel == 0 and (self.rule == "int" or not own)
+        require(valid, "combination of ids")
+        require(0 <= rate <= 1, "rate")
+
+    def _word(self, offset):
+        stored = number(self.data[offset : offset + 8])
+        require(stored == word(offset, stored % 2**48), f"word at {offset}")
+        return stored % 2**48
+
+    def _segment(self, i):
+        entry = self.data[1024 + 48 * i :][:48]
+        offset, m, first, limit, rate, k, checksum = struct.unpack("<4QdII", entry)
+        require(checksum == xxh3(entry[:44]) + i & U32, "directory checksum")
+        cells = 8 * PAGE // CELL_BITS[self.kind]
+        pages = -(-m // cells)
+        low, high = (IPV4, IPV4 + 2**32) if self.rule == "ip" else (2**63, 2**65)
+        dense = k == 1 and m % cells == 0 and low <= first * cells <= high - m
+        limits = {
+            "bloom": m % cells == 0 and k in range(8, 65, 8),
+            "counting": m % cells == 0 and k in range(4, 65, 4),
+            "bitmap": dense,
+            "tally": dense,
+            "ranges": k == 1 and first == 0,
+            "bkdr-sdbm-rs": k == 3,
+            "leveldb": k <= 30 and m % 8 == 0,
+            "guava32": m % 64 == 0,
+            "guava": m % 64 == 0,
+            "parquet": k == 8 and m % 256 == 0 and m < 2**34,
+        }
+        require(offset % PAGE == 0 and 1 <= pages < 2**32 and 1 <= k <= 255, "directory entry")
+        require(limits.get(self.kind, True) and limits.get(self.hash, True), "limits of the kind")
+        start = offset + padded(8 * pages)
+        return Segment(offset, m, first, limit, rate, k, pages, start, start + pages * PAGE)
+
+    def _check_places(self):
+        for offset, size, checksum in self.extras:
+            require(0 < size <= 2**24 or offset == size == checksum == 0, "size of a part")
+        require(all(a.end <= b.offset for a, b in itertools.pairwise(self.segments)), "order")
+        parts = [(0, PAGE), *((s.offset, s.end) for s in self.segments)]
+        self.parts = sorted(parts + [(at, at + padded(n)) for at, n, _ in self.extras if n])
+        require(all(a[1] <= b[0] for a, b in itertools.pairwise(self.parts)), "overlap")
+        require(self.parts[-1][1] <= len(self.data), "a part ends beyond the file")
+        if self.kind in ("bitmap", "tally") and self.segments:
+            low = high = self.segments[0].first
+            for s in self.segments:
+                require(s.first == high or s.first + s.pages == low, "gap in the range")
+                low, high = min(low, s.first), max(high, s.first + s.pages)
+
+    def _extra(self, offset, size, checksum):
+        data = self.data[offset : offset + size]
+        require(size == 0 or xxh3(data) == checksum, "checksum of exceptions or attachment")
+        return data
+
+    def _read_exceptions(self):
+        data, keys, at = self._extra(*self.extras[0]), [], 0
+        while at < len(data):
+            start = at + 4
+            at = start + number(data[at:start])
+            keys.append(data[start:at])
+        require(at == len(data) and len(keys) == number(self.data[56:64]), "count of exceptions")
+        require(keys == sorted(set(keys)), "order of exceptions")
+        return set(keys)
+
+    def _page(self, segment, n):
+        at = segment.start + n * PAGE
+        if at not in self.checked:
+            page = self.data[at : at + PAGE]
+            (entry,) = struct.unpack_from("<Q", self.data, segment.offset + 8 * n)
+            require(entry == guarded(entry), "guard of a table entry")
+            actual = table_entry(self.kind, n, page)
+            rise = actual % 2**17 - entry % 2**17
+            changed = (
+                (rise >= 0 or self.kind in ("counting", "bitmap")) if entry >> 17 & 1 else rise > 0
+            )
+            require(entry == actual or (changed and not self.sealed), f"page {n}")
+            self.checked[at] = page
+        return self.checked[at]
+
+    def _cell(self, segment, c):
+        width = CELL_BITS[self.kind]
+        n, bit = divmod(c * width, 8 * PAGE)
+        data = self._page(segment, n)[bit // 8 : (bit + width + 7) // 8]
+        return (number(data) >> bit % 8) % 2**width
+
+    def _interval(self, segment, c):
+        last, first = divmod(self._cell(segment, c), 2**128)
+        return first, last
+
+    def _holds(self, s, key, stored):
+        if self.kind == "ranges":
+            c = bisect.bisect_right(range(s.m), key, key=lambda c: self._interval(s, c)[0])
+            return c > 0 and key <= self._interval(s, c - 1)[1]
+        if self.exact:
+            c = key - s.first * (s.m // s.pages)
+            return 0 <= c < s.m and self._cell(s, c) != 0
+        if self.hash in FOREIGN:
+            return all(self._cell(s, c) for c in foreign_bits(self.hash, stored, s.m, s.k))
+        h = hash_integer(key - 2**64, self.seed) if self.rule == "int" else xxh3(stored, self.seed)
+        if self.kind == "classic":
+            return all(self._cell(s, c) for c in classic_bits(h, s.m, s.k))
+        return all(self._cell(s, c) for c in line_cells(self.kind, h, s.pages, s.k))
+
+    def contains(self, given):
+        """Whether a key, as bytes, text or an integer, is present. ValueError if it is no key."""
+        given = given if isinstance(given, bytes) else str(given).encode()
+        key = apply_funnel(self.funnel, apply_rule(self.rule, given))
+        stored = key if isinstance(key, bytes) else key.to_bytes(16, "big")
+        held = any(self._holds(s, key, stored) for s in self.segments)
+        return held and stored not in self.exceptions
+
+    def check(self):
+        """The full check. Raises Damaged."""
+        data, count = self.data, len(self.segments)
+        for offset in [*range(128, 168, 8), *range(512, 512 + 8 * count, 8)]:
+            self._word(offset)
+        require(all(a[1] == b[0] for a, b in itertools.pairwise(self.parts)), "gap")
+        zeros = [(at + size, at + padded(size)) for at, size, _ in self.extras]
+        self._extra(*self.extras[1])
+        for s in self.segments:
+            zeros.append((s.offset + 8 * s.pages, s.start))
+            for n in range(s.pages):
+                self._page(s, n)
+            require(number(data[s.start : s.end]) >> s.m * CELL_BITS[self.kind] == 0, "padding")
+            if self.kind == "ranges":
+                spans = [self._interval(s, c) for c in range(s.m)]
+                require(all(first <= last for first, last in spans), "reversed interval")
+                require(all(a[1] + 1 < b[0] for a, b in itertools.pairwise(spans)), "intervals")
+        if self.sealed:
+            zeros += [(23, 24), (112, 120), (168, 512), (512 + 8 * count, 1024)]
+            zeros.append((1024 + 48 * count, PAGE))
+            require(len(data) == self.parts[-1][1], "bytes after the last part")
+        require(not any(number(data[a:b]) for a, b in zeros), "padding or spare byte")

@@ -1,0 +1,524 @@
+"""Holds the command, the golden files and format.md (by way of reader.py) to one another.
+
+BITSIEVE names the command. BITSIEVE_UPDATE_GOLDEN=1 writes the golden files anew; users' files
+look like the old ones, so a change in them needs a reason.
+"""
+
+import functools
+import gzip
+import ipaddress
+import os
+import re
+import struct
+import subprocess
+from collections import namedtuple
+from pathlib import Path
+
+import pytest
+import reader
+from reader import PAGE, Damaged, Filter, Newer, NotAFilter, xxh3
+
+HERE = Path(__file__).resolve().parent
+
+
+def noise(i):
+    """A u64 that, unlike those of `random`, is the same in every release of Python."""
+    return xxh3(b"%d" % i)
+
+
+def encoded(keys):
+    return [str(key).encode() for key in keys]
+
+
+def words(numbers):
+    return encoded(f"{'kKéЖ語😀'[i % 6]}{noise(i):x}" for i in numbers)
+
+
+def integers(numbers, bits):
+    return encoded(noise(i) % (3 << bits - 1) - (1 << bits - 1) for i in numbers)
+
+
+def addresses(numbers):
+    values = (noise(i) * noise(-i) if i % 2 else noise(i) >> 32 for i in numbers)
+    return encoded(map(ipaddress.ip_address, values))
+
+
+def digests(numbers):
+    return encoded(f"{noise(i):016X}" for i in numbers)
+
+
+def near(keys, parse=int):
+    return encoded(parse(key.decode()) + d for key in keys for d in (-1, 1))
+
+
+# `others` are more to look up: absent keys, other spellings of members, and what is no key.
+Keys = namedtuple("Keys", "members others")
+IN, OUT = range(1, 301), range(1000, 3000)
+SPELLINGS = encoded(
+    ["cafe\u0301", "CAFÉ", "STRASSE", "οδοσ", "ΟΔΟΣ", "FIN", "fin", "\u212b", "\u1112\u1161\u11ab"]
+    + ["\u03b1\u0345\u0301", "\u0386\u0399", "i\u0307", "", " \u3000"]
+    + [f"{c}café{c}" for c in reader.TRIMMED + "\x1c\x1f\u180e\u200b" if c not in "\r\n"]
+) + [b"\xff", b"\xc0\xaf", b"\xed\xa0\x80", b"a\0b"]
+PROSE = encoded(["café", "Straße", "οδος", "ﬁn", "Å", "한", "\u1fb4", "İ", "two words"])
+TEXT = Keys(
+    PROSE + encoded("x" * (n % 2) + "é" * (n // 2) for n in range(1, 34)) + words(IN),
+    SPELLINGS + words(OUT),
+)
+# High bytes at every length reach each tail of each hash, and show a sign extension.
+BYTES = Keys(
+    [bytes(range(255, 255 - n, -1)) for n in range(34)] + [b"\0", b" a "] + PROSE + words(IN),
+    [b"a", b"\0\0"] + SPELLINGS + words(OUT),
+)
+EDGES = [0, 1, -1, 42, -(2**31), 2**31, 2**32 - 1]
+WIDE_EDGES = [-(2**31) - 1, 2**32, -(2**63), 2**63 - 1, 2**63, 2**64 - 1]
+NO_INTEGERS = encoded([-(2**63) - 1, 2**64, "", "x"])
+INT64 = Keys(
+    encoded(EDGES + WIDE_EDGES) + integers(IN, 64),
+    NO_INTEGERS + near(encoded(EDGES + WIDE_EDGES)) + integers(OUT, 64),
+)
+INT32 = Keys(encoded(EDGES) + integers(IN, 32), encoded(WIDE_EDGES) + integers(OUT, 32))
+SMALL = encoded([-32768, -1, 0, 32767, 32768, 65535]) + integers(IN, 16)
+# Repeats reach each value of a tally's cell.
+DENSE = Keys(SMALL + SMALL[:200] + SMALL[:100], near(SMALL) + INT64.members + integers(OUT, 17))
+RUNS = Keys(INT64.members + encoded(range(-9, 9)), near(INT64.members) + INT64.others)
+IP = Keys(
+    encoded(["0.0.0.0", "255.255.255.255", "10.0.0.1", "::", "ffff:" * 7 + "ffff"]) + addresses(IN),
+    encoded(["::ffff:10.0.0.1", "::10.0.0.1", "10.0.0.256", ""])
+    + near(addresses(IN), ipaddress.ip_address)
+    + addresses(OUT),
+)
+LAN = [b"10.0.%d.%d" % (noise(i) % 256, noise(-i) % 256) for i in [*IN, *OUT]]
+HEX = Keys(
+    encoded(("0123456789aBcDeF" * 2)[:n] for n in range(2, 33, 2)) + digests(IN),
+    encoded(["0123:45", " 0123456789AbCdEf ", "0123:", "012", "0g", ":1", ""]) + digests(OUT),
+)
+LOW, HIGH = encoded([-200000, -199999]), encoded([300000, 300001])
+
+# Each step is a command line and its input. The file is `out`; `others` holds keys.others[-150:].
+Golden = namedtuple("Golden", "keys steps")
+
+
+def built(options, keys):
+    return Golden(keys, [(f"build -o out {options}", keys.members)])
+
+
+def foreign(name, keys, options="", size="--fpr 0.05"):
+    return built(f"--kind classic --hash {name} {size} {options}", keys)
+
+
+# The smallest segment has room for thousands of keys at a high rate, so false positives need more.
+def crowded(keys, more):
+    return Keys(keys.members + more, keys.others)
+
+
+MANY = range(10000, 19000)
+GOLDEN = {
+    "bloom": built("--fpr 0.05", crowded(TEXT, words(MANY))),
+    "bloom-rounds": built("--fpr 1e-9 --capacity 1500", TEXT),
+    "bloom-seed": built("--key int --seed 18364758544493064720", INT64),
+    "bloom-bytes": built("--key bytes --seed 7", BYTES),
+    "bloom-fold": built("--key fold", TEXT),
+    "bloom-hex": built("--key hex", HEX),
+    "bloom-ip": built("--kind bloom --key ip --seed 7", IP),
+    "counting": built("--kind counting --fpr 0.05", crowded(TEXT, words(MANY[:2000]))),
+    "counting-rounds": built("--kind counting --fpr 1e-6 --key int", INT64),
+    "classic": built("--kind classic --fpr 0.05", TEXT),
+    "classic-int": built("--kind classic --fpr 0.05 --key int", INT64),
+    "bkdr-sdbm-rs": foreign("bkdr-sdbm-rs", BYTES),
+    "leveldb": foreign("leveldb", BYTES),
+    "guava32": foreign("guava32", BYTES),
+    "guava32-int": foreign("guava32", INT32, "--funnel int"),
+    "guava-utf8": foreign("guava", TEXT, "--funnel utf8 --key text"),
+    "guava-utf16": foreign("guava", TEXT, "--funnel utf16 --key text"),
+    "guava-long": foreign("guava", INT64, "--funnel long"),
+    "dcso": foreign("dcso", BYTES),
+    "parquet": foreign("parquet", BYTES),
+    "parquet-long": foreign("parquet", INT64, "--funnel long"),
+    "bitmap": built("--kind bitmap", DENSE),
+    "bitmap-ip": built("--kind bitmap --key ip", Keys(LAN[:300], LAN[300:] + IP.members)),
+    "tally": built("--kind tally", DENSE),
+    "ranges": built("--kind ranges", RUNS),
+    "ranges-ip": built("--key ip", IP),
+    "ranges-empty": Golden(Keys([], INT64.members), [("create out --kind ranges", [])]),
+    "exceptions": built("--kind classic --fpr 0.05 --except others", TEXT),
+    "exceptions-int": built("--kind classic --fpr 0.05 --key int --except others", INT64),
+    "exceptions-utf16": foreign("guava", TEXT, "--funnel utf16 --key text --except others"),
+    "merged": Golden(
+        TEXT,
+        [
+            ("build -o a --fpr 0.05", TEXT.members[::2]),
+            ("build -o b --fpr 1e-6 --capacity 2000", TEXT.members[1::2]),
+            ("merge -o out a b", []),
+        ],
+    ),
+    "bitmap-grown": Golden(
+        Keys(SMALL + LOW + HIGH, DENSE.others + near(LOW + HIGH)),
+        [("build -o out --kind bitmap", SMALL), ("add out", HIGH), ("add out", LOW)],
+    ),
+}
+each_golden = pytest.mark.parametrize("name", GOLDEN)
+
+
+def run(directory, command, keys=()):
+    return subprocess.run(
+        [os.path.abspath(os.environ["BITSIEVE"]), *command.split(), "--threads", "1"],
+        input=b"".join(key + b"\n" for key in keys),
+        cwd=directory,
+        capture_output=True,
+        timeout=30,
+        check=False,
+    )
+
+
+def make(name, directory):
+    keys, steps = GOLDEN[name]
+    (directory / "others").write_bytes(b"\n".join(keys.others[-150:]))
+    for command, lines in steps:
+        result = run(directory, command, lines)
+        assert result.returncode == 0, result.stderr
+    return (directory / "out").read_bytes()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def update(tmp_path_factory):
+    if os.environ.get("BITSIEVE_UPDATE_GOLDEN") == "1":
+        for name in GOLDEN:
+            data = make(name, tmp_path_factory.mktemp(name))
+            (HERE / "files" / f"{name}.bsf.gz").write_bytes(gzip.compress(data, mtime=0))
+
+
+@functools.cache
+def golden(name):
+    return gzip.decompress((HERE / "files" / f"{name}.bsf.gz").read_bytes())
+
+
+def command_answers(directory, data, keys):
+    (directory / "file").write_bytes(data)
+    result = run(directory, "query --answers --skip-bad file", keys)
+    assert result.returncode in (0, 1), result.stderr
+    return list(zip(keys, result.stdout.decode().split(), strict=True))
+
+
+def reader_answer(file, key):
+    try:
+        return "1" if file.contains(key) else "0"
+    except ValueError:
+        return "?"
+
+
+@each_golden
+def test_command_builds_the_golden_bytes(name, tmp_path):
+    assert make(name, tmp_path) == golden(name)
+
+
+@each_golden
+def test_command_reads_the_golden_file(name, tmp_path):
+    members = GOLDEN[name].keys.members
+    assert command_answers(tmp_path, golden(name), members) == [(key, "1") for key in members]
+    assert run(tmp_path, "verify file").returncode == 0
+
+
+@each_golden
+def test_reader_answers_as_the_command_does(name, tmp_path):
+    file = Filter(golden(name))
+    file.check()
+    keys = GOLDEN[name].keys.members + GOLDEN[name].keys.others
+    expected = command_answers(tmp_path, golden(name), keys)
+    assert [(key, reader_answer(file, key)) for key in keys] == expected
+
+
+def test_golden_files_cover_the_format():
+    assert {path.name for path in (HERE / "files").iterdir()} == {f"{n}.bsf.gz" for n in GOLDEN}
+    files = {name: Filter(golden(name)) for name in GOLDEN}
+    assert {f.kind for f in files.values()} == set(reader.KINDS.values())
+    assert {f.rule for f in files.values()} == set(reader.RULES.values())
+    assert {f.hash for f in files.values()} == set(reader.HASHES.values())
+    assert {f.funnel for f in files.values()} == set(reader.FUNNELS.values())
+    assert len(files["merged"].segments) == 2
+    middle, high, low = files["bitmap-grown"].segments
+    assert low.first < middle.first < high.first
+    for name in ("bloom-rounds", "counting-rounds"):
+        assert files[name].segments[0].k > 8 and files[name].segments[0].pages > 1
+    for name in ("exceptions", "exceptions-int", "exceptions-utf16"):
+        excepted = GOLDEN[name].keys.others[-150:]
+        assert not any(map(files[name].contains, excepted))
+        files[name].exceptions.clear()
+        assert any(map(files[name].contains, excepted)), f"{name} needs none of its exceptions"
+    for name in ("bloom", "counting", "classic", "leveldb", "guava32", "dcso", "parquet"):
+        assert any(map(files[name].contains, words(OUT))), f"{name} has no false positive"
+
+
+def test_worked_example_of_a_file(tmp_path):
+    page = (HERE.parent.parent / "format.md").read_text(encoding="utf-8")
+    expected = bytearray(3 * PAGE)
+    for offset, row in re.findall(r"^([0-9a-f]{4})((?: +[0-9a-f]{2}){16}) ", page, re.MULTILINE):
+        expected[int(offset, 16) : int(offset, 16) + 16] = bytes.fromhex(row)
+    for bit in reader.line_cells("bloom", xxh3(b"hello"), 1, 16):
+        expected[2 * PAGE + bit // 8] |= 1 << bit % 8
+    assert run(tmp_path, "build -o hello.bsf", [b"hello"]).returncode == 0
+    assert (tmp_path / "hello.bsf").read_bytes() == expected
+    Filter(expected).check()
+
+
+def test_worked_examples_of_hashes():
+    h = xxh3(b"hello")
+    assert h == 0x9555E8555C62DCFD
+    assert reader.step(h) == 0x1B258B7BF179DD32
+    assert reader.step(reader.step(reader.step(h))) == 0x35E12A8DF252C6E1
+    rounds = [50, 29, 57, 49, 59, 11, 37, 27], [33, 6, 18, 50, 13, 42, 33, 53]
+    for pages, lines in (1, [37, 34]), (66, [2464, 2461]):
+        cells = [n * 512 + w * 64 + bits[w] for n, bits in zip(lines, rounds) for w in range(8)]
+        assert list(reader.line_cells("bloom", h, pages, 16)) == cells
+    assert reader.classic_bits(h, 9586, 7) == [1539, 6501, 1434, 5949, 7410, 378, 8779]
+    assert reader.hash_integer(42, 0) == 0x07D0AB38D9E6BF84
+    assert reader.hash_integer(-1, 0) == 0xEBB83F853825EE4C
+    assert reader.hash_integer(2**64 - 1, 0) == 0xB5D0F2BB49307E1C
+    assert xxh3(bytes(PAGE)) == 0x93D76FE148C689BA
+
+
+# An edit changes a bytearray. All but `flip` redo the checksums, so that another rule must object.
+FIXED = {
+    "version": (8, "I"),
+    "flags": (12, "I"),
+    "kind": (16, "B"),
+    "rule": (17, "B"),
+    "hash": (18, "H"),
+    "funnel": (20, "B"),
+    "accuracy": (21, "B"),
+    "seed": (24, "Q"),
+    "rate": (32, "d"),
+    "exceptions": (56, "Q"),
+    "exceptions_at": (64, "Q"),
+    "exceptions_size": (72, "Q"),
+    "exceptions_hash": (80, "Q"),
+    "attachment_at": (88, "Q"),
+    "attachment_size": (96, "Q"),
+    "attachment_hash": (104, "Q"),
+}
+ENTRY = {"offset": (0, "Q"), "m": (8, "Q"), "first": (16, "Q"), "k": (40, "I")}
+
+
+def store(data, base, layout, fields):
+    for field, value in fields.items():
+        offset, code = layout[field]
+        struct.pack_into("<" + code, data, base + offset, value)
+
+
+def fixed(**fields):
+    def edit(data):
+        store(data, 0, FIXED, fields)
+        struct.pack_into("<Q", data, 120, xxh3(data[:120]))
+
+    return edit
+
+
+def entry(i=0, **fields):
+    def edit(data):
+        at = 1024 + 48 * i
+        store(data, at, ENTRY, fields)
+        struct.pack_into("<I", data, at + 44, (xxh3(data[at : at + 44]) + i) % 2**32)
+
+    return edit
+
+
+def word(offset, value):
+    return lambda data: struct.pack_into("<Q", data, offset, reader.word(offset, value))
+
+
+def flip(offset):
+    return lambda data: struct.pack_into("B", data, offset, data[offset] ^ 1)
+
+
+def cut(size):
+    return lambda data: data.__delitem__(slice(size, None))
+
+
+def append(tail):
+    return lambda data: data.extend(tail)
+
+
+def exceptions(*keys):
+    """Replaces the exceptions, which must be the file's last page."""
+
+    def edit(data):
+        part = b"".join(struct.pack("<I", len(key)) + key for key in keys)
+        data[-PAGE:] = part.ljust(PAGE, b"\0")
+        fixed(exceptions=len(keys), exceptions_size=len(part), exceptions_hash=xxh3(part))(data)
+
+    return edit
+
+
+def first_page(kind, content):
+    def edit(data):
+        page = content(data[2 * PAGE : 3 * PAGE])
+        data[2 * PAGE : 3 * PAGE] = page
+        struct.pack_into("<Q", data, PAGE, reader.table_entry(kind, 0, page))
+
+    return edit
+
+
+def mark_open(data):
+    (old,) = struct.unpack_from("<Q", data, PAGE)
+    struct.pack_into("<Q", data, PAGE, reader.guarded(old | 1 << 17))
+
+
+def fill(byte):
+    """Changes the first page as a writer would, leaving its entry."""
+    return lambda data: struct.pack_into(f"{PAGE}s", data, 2 * PAGE, bytes([byte]) * PAGE)
+
+
+UNSEAL = word(128, 1)
+ATTACH = [
+    append(b"note".ljust(PAGE, b"\0")),
+    fixed(attachment_at=3 * PAGE, attachment_size=4, attachment_hash=xxh3(b"note")),
+]
+
+# What the file is, the golden file to start from, and edits. A lookup must notice these.
+REJECTED = {
+    "empty": (NotAFilter, "classic", cut(0)),
+    "magic": (NotAFilter, "classic", flip(7), fixed()),
+    "short header": (Damaged, "classic", fixed(version=2), cut(PAGE - 1)),
+    "version without checksum": (Damaged, "classic", flip(9)),
+    "version 0": (Newer, "classic", fixed(version=0)),
+    "version 2": (Newer, "classic", fixed(version=2)),
+    "newer before damaged": (Newer, "classic", fixed(version=2, rate=2), flip(136), cut(PAGE)),
+    "flag": (Newer, "classic", fixed(flags=1 << 31)),
+    "kind 0": (Newer, "classic", fixed(kind=0)),
+    "kind 7": (Newer, "classic", fixed(kind=7)),
+    "rule 0": (Newer, "classic", fixed(rule=0)),
+    "rule 7": (Newer, "classic", fixed(rule=7)),
+    "hash 8": (Newer, "classic", fixed(hash=8)),
+    "hash 32767": (Newer, "classic-int", fixed(hash=32767)),
+    "funnel 5": (Newer, "leveldb", fixed(funnel=5)),
+    "accuracy 3": (Newer, "classic", fixed(accuracy=3)),
+    "approximate without hash": (Damaged, "classic", fixed(hash=0)),
+    "exact with hash": (Damaged, "bitmap", fixed(hash=1)),
+    "exact with seed": (Damaged, "bitmap", fixed(seed=1)),
+    "exact with text": (Damaged, "ranges", fixed(rule=1)),
+    "foreign bloom": (Damaged, "bloom-fold", fixed(hash=5)),
+    "foreign with seed": (Damaged, "leveldb", fixed(seed=1)),
+    "foreign with ip": (Damaged, "leveldb", fixed(rule=5)),
+    "int rule without funnel": (Damaged, "guava-long", fixed(funnel=0)),
+    "int funnel without rule": (Damaged, "guava-long", fixed(rule=2)),
+    "funnel with xxh3": (Damaged, "classic", fixed(funnel=1)),
+    "own hash with text": (Damaged, "classic", fixed(hash=32768)),
+    "rate below 0": (Damaged, "classic", fixed(rate=-0.1)),
+    "rate above 1": (Damaged, "classic", fixed(rate=1.1)),
+    "rate not a number": (Damaged, "classic", fixed(rate=float("nan"))),
+    "epoch word": (Damaged, "classic", flip(128)),
+    "segments word": (Damaged, "merged", flip(142)),
+    "no segment": (Damaged, "classic", word(136, 0)),
+    "65 segments": (Damaged, "merged", word(136, 65)),
+    "several classic segments": (Damaged, "merged", fixed(kind=2)),
+    "directory checksum": (Damaged, "classic", flip(1024 + 44)),
+    "m 0": (Damaged, "classic", entry(m=0)),
+    "m huge": (Damaged, "classic", entry(m=2**64 - 1)),
+    "m wraps in bits": (Damaged, "ranges", entry(m=2**56 + 1)),
+    "m beyond the file": (Damaged, "classic", entry(m=2**40)),
+    "k 0": (Damaged, "classic", entry(k=0)),
+    "classic k": (Damaged, "classic", entry(k=256)),
+    "bloom m": (Damaged, "bloom-fold", entry(m=32256)),
+    "bloom k 12": (Damaged, "bloom-fold", entry(k=12)),
+    "bloom k 72": (Damaged, "bloom-fold", entry(k=72)),
+    "counting m": (Damaged, "counting", entry(m=8191)),
+    "counting k": (Damaged, "counting", entry(k=6)),
+    "bkdr k": (Damaged, "bkdr-sdbm-rs", entry(k=4)),
+    "leveldb k": (Damaged, "leveldb", entry(k=31)),
+    "leveldb m": (Damaged, "leveldb", entry(m=4004)),
+    "guava32 m": (Damaged, "guava32", entry(m=4000)),
+    "guava m": (Damaged, "guava-utf8", entry(m=4000)),
+    "parquet k": (Damaged, "parquet", entry(k=7)),
+    "parquet m": (Damaged, "parquet", entry(m=4224)),
+    "exact k": (Damaged, "tally", entry(k=2)),
+    "bitmap m": (Damaged, "bitmap", entry(m=32767)),
+    "bitmap below the integers": (Damaged, "bitmap", entry(first=2**48 - 1)),
+    "bitmap above the integers": (Damaged, "bitmap", entry(first=2**50 - 1)),
+    "bitmap outside IPv4": (Damaged, "bitmap-ip", entry(first=0)),
+    "gap in the range": (Damaged, "bitmap-grown", entry(2, first=2**48)),
+    "offset in the header": (Damaged, "classic", entry(offset=0)),
+    "offset not aligned": (Damaged, "classic", append(bytes(PAGE)), entry(offset=PAGE + 8)),
+    "offset wraps": (Damaged, "classic", entry(offset=2**64 - PAGE)),
+    "segments overlap": (Damaged, "merged", entry(1, offset=2 * PAGE)),
+    "truncated": (Damaged, "classic", cut(-1)),
+    "exceptions in a segment": (Damaged, "exceptions", fixed(exceptions_at=2 * PAGE)),
+    "exceptions beyond the file": (Damaged, "exceptions", fixed(exceptions_at=2**64 - PAGE)),
+    "exceptions checksum": (Damaged, "exceptions", fixed(exceptions_hash=1)),
+    "exceptions count": (Damaged, "exceptions", fixed(exceptions=2**63)),
+    "exceptions order": (Damaged, "exceptions", exceptions(b"\xc3\xa9", b"a")),
+    "exceptions repeat": (Damaged, "exceptions", exceptions(b"a", b"a")),
+    "attachment in a segment": (Damaged, "dcso", *ATTACH, fixed(attachment_at=PAGE)),
+    "attachment beyond the file": (Damaged, "dcso", *ATTACH, cut(-PAGE)),
+    "guard": (Damaged, "classic", flip(PAGE + 7)),
+    "page checksum": (Damaged, "classic", flip(2 * PAGE)),
+    "open page in a sealed file": (Damaged, "classic", mark_open),
+    "open page fell": (Damaged, "classic", UNSEAL, mark_open, fill(0)),
+    "unmarked page fell": (Damaged, "counting", UNSEAL, fill(0)),
+}
+# Only a full check has to notice these.
+REJECTED_IN_FULL = {
+    "key count word": ("classic", flip(512)),
+    "notes word": ("classic", flip(152)),
+    "spare word": ("classic", flip(168)),
+    "spare key count": ("classic", flip(520)),
+    "spare directory": ("classic", flip(PAGE - 1)),
+    "table padding": ("classic", flip(PAGE + 8)),
+    "exceptions padding": ("exceptions", flip(-1)),
+    "attachment checksum": ("dcso", *ATTACH, flip(3 * PAGE)),
+    "gap": ("dcso", append(bytes(PAGE)), *ATTACH, fixed(attachment_at=4 * PAGE)),
+    "tail": ("classic", append(b"\0")),
+    "intervals": ("ranges", first_page("ranges", lambda p: p[32:64] + p[:32] + p[64:])),
+}
+# These also show that the edits above do not fail for a checksum that they got wrong.
+ACCEPTED = {
+    "own hash": ("classic-int", fixed(hash=32768)),
+    "fewer probes": ("classic", entry(k=1)),
+    "other exceptions": ("exceptions", exceptions(b"caf\xc3\xa9", b"\xc3\xa9")),
+    "other page": ("classic", first_page("classic", lambda p: p[1::-1] + p[2:])),
+    "attachment": ("dcso", *ATTACH),
+    "open page rose": ("bloom-fold", UNSEAL, mark_open, fill(0xFF)),
+    "unmarked page rose": ("bloom-fold", UNSEAL, fill(0xFF)),
+    "open counters fell": ("counting", UNSEAL, mark_open, fill(0)),
+    "unlisted segment": ("bloom-fold", UNSEAL, append(bytes(2 * PAGE))),
+}
+
+
+def craft(directory, name, *edits):
+    data = bytearray(golden(name))
+    for edit in edits:
+        edit(data)
+    (directory / "file").write_bytes(data)
+    return data, GOLDEN[name].keys.members[:400]
+
+
+@pytest.mark.parametrize("case", REJECTED)
+def test_both_reject_on_lookup(case, tmp_path):
+    error, *recipe = REJECTED[case]
+    data, keys = craft(tmp_path, *recipe)
+    with pytest.raises(error):
+        file = Filter(data)
+        for key in keys:
+            file.contains(key)
+    for command in ("query file", "verify file"):
+        result = run(tmp_path, command, keys)
+        assert result.returncode == (2 if error is Newer else 3), (command, result.stderr)
+
+
+@pytest.mark.parametrize("case", REJECTED_IN_FULL)
+def test_both_reject_in_a_full_check(case, tmp_path):
+    data, _ = craft(tmp_path, *REJECTED_IN_FULL[case])
+    file = Filter(data)
+    with pytest.raises(Damaged):
+        file.check()
+    assert run(tmp_path, "verify file").returncode == 3
+
+
+@pytest.mark.parametrize("case", ACCEPTED)
+def test_both_accept(case, tmp_path):
+    data, keys = craft(tmp_path, *ACCEPTED[case])
+    file = Filter(data)
+    file.check()
+    result = run(tmp_path, "verify file")
+    assert result.returncode == 0, result.stderr
+    assert [(key, reader_answer(file, key)) for key in keys] == command_answers(
+        tmp_path, data, keys
+    )
