@@ -4,6 +4,7 @@ project(bitsieve VERSION 0.1.0 LANGUAGES C CXX
 
 option(BITSIEVE_TESTS "Build the tests" OFF)
 option(BITSIEVE_BENCH "Build the benchmarks, which need their peers" OFF)
+option(BITSIEVE_PYTHON "Build the Python module, as pip does" OFF)
 set(BITSIEVE_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -37,3 +38,12 @@ if(BITSIEVE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The Bitsieve maintainers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION utils)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+include(CPack)

@@ -25,6 +25,13 @@ if(BITSIEVE_SANITIZE STREQUAL thread)
                               COMPILE_OPTIONS -fno-sanitize=thread)
 endif()
 
+if(SKBUILD OR BITSIEVE_PYTHON)
+  add_subdirectory(python)
+endif()
+if(SKBUILD)
+  return()
+endif()
+
 add_library(bitsieve SHARED)
 add_library(bitsieve::bitsieve ALIAS bitsieve)
 target_link_libraries(bitsieve PRIVATE bitsieve_objects)

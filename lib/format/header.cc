@@ -142,6 +142,12 @@ Header decode_header(const u8* page) {
   require_known(header.design.hash, "hash id");
   require_known(header.design.funnel, "funnel");
   require_known(header.accuracy, "count accuracy");
+  const auto spare = [page](size_t from, size_t to) {
+    return std::any_of(page + from, page + to, [](u8 byte) { return byte != 0; });
+  };
+  if (spare(at::kShard + 1, at::kSeed) || spare(at::kAttachment + sizeof(Blob), at::kChecksum)) {
+    fail(ErrorCode::damaged, "an unused part of the header is not zero");
+  }
   if (!is_rate(header.fpr)) fail(ErrorCode::damaged, "the header has an impossible rate");
   return header;
 }

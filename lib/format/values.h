@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <span>
 #include <string_view>
 
 #include "base/numbers.h"
@@ -38,6 +39,13 @@ inline u128 from_big_endian(std::string_view bytes) {
   u128 value = 0;
   for (const char byte : bytes) value = value << 8 | static_cast<u8>(byte);
   return value;
+}
+
+// Of integers in two's complement.
+inline bool any_negative(std::span<const u64> integers) {
+  u64 signs = 0;
+  for (const u64 bits : integers) signs |= bits;
+  return signs >> 63 != 0;
 }
 
 // Keys go through the library in batches of at most this many, which keeps them in the cache.

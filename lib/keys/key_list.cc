@@ -220,15 +220,12 @@ void KeyList::take_integers(const Keys& keys) {
   start(0);
   const size_t size = keys.size();
   view_ = {.size = size, .low = static_cast<const u64*>(keys.data())};
-  u64 signs = 0;
-  if (keys.width() == 8 && keys.form() == Keys::Form::signed_integers) {
-    for (size_t i = 0; i < size; ++i) signs |= view_.low[i];
-  }
   if (keys.width() == 4 && keys.form() == Keys::Form::unsigned_integers) {
     grow(low_, size);
     std::copy_n(static_cast<const u32*>(keys.data()), size, low_.begin());
     view_.low = low_.data();
-  } else if (keys.width() != 8 || signs >> 63 != 0) {
+  } else if (keys.width() != 8 ||
+             (keys.form() == Keys::Form::signed_integers && any_negative({view_.low, size}))) {
     start(size);
     for (size_t i = 0; i < size; ++i) {
       const u128 value = integer_at(keys, i);
@@ -242,8 +239,7 @@ void KeyList::take_integers(const Keys& keys) {
 void KeyList::take(const Keys& keys, bool skip_blank) {
   using Form = Keys::Form;
   const size_t size = keys.size();
-  const bool integers =
-      keys.form() == Form::unsigned_integers || keys.form() == Form::signed_integers;
+  const bool integers = keys.holds_integers();
   const auto* texts = static_cast<const std::string_view*>(keys.data());
   if (integers && design_.rule == KeyRule::integer) {
     take_integers(keys);

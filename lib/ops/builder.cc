@@ -168,7 +168,7 @@ Builder& Builder::operator=(Builder&& other) noexcept = default;
 Builder::~Builder() = default;
 
 void Builder::add(Key key) {
-  add(key.batch());
+  impl_->guarded([&] { return impl_->add(sole_key(impl_->design(), key)); });
 }
 
 void Builder::add(Keys keys) {

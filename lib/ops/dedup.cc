@@ -130,7 +130,7 @@ InputStats dedup_lines(LiveFile& file, const Input& input, const Sink& out) {
             file.session().take_turn([&] {
               fresh.test_again(store);
               if (!fresh.text().empty()) out(fresh.text());
-              file.add_new(fresh.digests(), fresh.digests().size >= kBatchKeys / 8);
+              file.add_new(fresh.digests());
             });
             printed += fresh.digests().size;
             return true;

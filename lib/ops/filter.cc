@@ -41,6 +41,28 @@ void look_up(const Store& store, const Keys& keys, bool* hits) {
   }
 }
 
+void look_up_batch(const Store& store, const Keys& keys, bool* hits) {
+  const Design& design = store.design();
+  const bool plain_integers = design.kind == Kind::bloom && design.rule == KeyRule::integer &&
+                              store.header().exception_count == 0;
+  const Segment* const only =
+      plain_integers && store.segments().size() == 1 ? store.segments().front() : nullptr;
+  if (only == nullptr || keys.width() != 8 || !keys.holds_integers())
+    return look_up(store, keys, hits);
+  // The kernel that mixes as it goes takes unsigned integers, once it need not check pages.
+  for (size_t at = 0; at < keys.size(); at += 8 * kBatchKeys) {
+    const Keys some = keys.slice(at, std::min(8 * kBatchKeys, keys.size() - at));
+    const std::span values(static_cast<const u64*>(some.data()), some.size());
+    if (only->all_checked() &&
+        (keys.form() == Keys::Form::unsigned_integers || !any_negative(values))) {
+      kernels().bloom_test_integers(only->data(), bloom_geometry(only->entry()),
+                                    integer_salt(design.seed, false), values, hits + at);
+    } else {
+      look_up(store, some, hits + at);
+    }
+  }
+}
+
 void look_up_grouped(const Store& store, const Keys& keys, bool* hits) {
   KeyList& list = own_key_list(store.design(), false);
   Budget budget = store.budget();
@@ -143,19 +165,14 @@ void Filter::contains(Keys keys, std::span<bool> hits) const {
   impl_->with_store([&](const Store& store) {
     if (keys.size() > kBatchKeys && GroupedLookup::suits(store))
       return look_up_grouped(store, keys, hits.data());
-    const Impl::Direct* direct = impl_->direct();
-    if (direct == nullptr || store.design().rule != KeyRule::integer || keys.width() != 8 ||
-        keys.form() != Keys::Form::unsigned_integers) {
-      return look_up(store, keys, hits.data());
-    }
-    size_t at = 0;
-    for (; at < keys.size() && !direct->segment->all_checked(); at += kBatchKeys) {
-      look_up(store, keys.slice(at, std::min(kBatchKeys, keys.size() - at)), hits.data() + at);
-    }
-    if (at >= keys.size()) return;
-    direct->kernels->bloom_test_integers(
-        direct->segment->data(), direct->geometry, direct->salt,
-        {static_cast<const u64*>(keys.data()) + at, keys.size() - at}, hits.data() + at);
+    const unsigned threads = impl_->options().resources.threads;
+    if (threads <= 1 || keys.size() < 2 * kKeysPerJob)
+      return look_up_batch(store, keys, hits.data());
+    run_jobs(threads, ceil_div(keys.size(), kKeysPerJob), [&](const Job& job) {
+      const size_t at = job.number * kKeysPerJob;
+      look_up_batch(store, keys.slice(at, std::min(kKeysPerJob, keys.size() - at)),
+                    hits.data() + at);
+    });
   });
 }
 

@@ -9,8 +9,6 @@
 namespace bitsieve {
 namespace {
 
-constexpr size_t kKeysPerJob = 32 * kBatchKeys;
-
 // Why a line would never match as text, or null.
 Fault wrong_rule(std::string_view line) {
   constexpr size_t kShortestDigest = 32;
@@ -57,7 +55,7 @@ void feed_keys(const Design& design, const Keys& keys, unsigned threads, const T
       fail(ErrorCode::bad_key, "the key ", item_text(design, list, item), " ", fault);
     };
     for (size_t at = from; at < to; at += kBatchKeys) {
-      list.take(keys.slice(at, std::min(kBatchKeys, to - at)), false);
+      list.take(keys.slice(at, std::min(kBatchKeys, to - at)), true);
       take(thread, list, reject);
     }
   };
@@ -92,6 +90,12 @@ void look_for_wrong_rule(const Batch& batch) {
     if (const Fault fault = wrong_rule(key))
       return batch.reject(batch.keys().item_of(i), fault, true);
   }
+}
+
+Keys sole_key(const Design& design, const Key& key) {
+  if (key.is_text() && (!is_tight(key.text()) || design.rule == KeyRule::ip))
+    own_key_list(design, true).take(key.batch(), false);
+  return key.batch();
 }
 
 std::string range_text(const Design& design, Key first, Key last) {

@@ -17,12 +17,18 @@ inline constexpr Fault kExceptedKey =
 inline constexpr Fault kAbsentKey =
     "is absent, so nothing was removed; --skip-bad passes over such keys";
 
+// A caller's batch is shared among threads in pieces of this size.
+inline constexpr size_t kKeysPerJob = 32 * kBatchKeys;
+
 // Reports that an item of a batch cannot be stored. It may throw, or return to skip the item.
 using Reject = std::function<void(size_t item, Fault fault)>;
 using TakeKeys = std::function<void(unsigned thread, const KeyList& keys, const Reject& reject)>;
 
-// On up to `threads` threads if the batch is large. A bad or blank key throws.
+// On up to `threads` threads if the batch is large. A bad key throws, and a blank one is skipped.
 void feed_keys(const Design& design, const Keys& keys, unsigned threads, const TakeKeys& take);
+
+// The key as a batch. Unlike one in a batch, it must not be blank: it was meant to be stored.
+Keys sole_key(const Design& design, const Key& key);
 
 // What a scanner does with each batch to pass it to `take`, which outlives the result.
 std::function<void(const Job&, const Batch&)> feed_batches(const TakeKeys& take);

@@ -66,7 +66,8 @@ void LiveFile::uncount(const Segment& segment, u64 keys) {
 }
 
 void LiveFile::add_spots(const Segment& segment, std::span<const u64> spots) {
-  const std::shared_lock lock(stores_);
+  if (design().kind == Kind::bloom || design().kind == Kind::classic)
+    return locks_.add(segment, spots);
   count(segment, segment.layout().add_shared(segment.data(), spots));
 }
 
@@ -139,7 +140,7 @@ const Segment& LiveFile::reserve(u64& keys, bool all) {
   }
 }
 
-void LiveFile::add_new(const Digests& keys, bool try_alone) {
+void LiveFile::add_new(const Digests& keys) {
   if (is_exact(design().kind)) {
     for (size_t at = 0; at < keys.size; at += kBatchKeys)
       add_values(keys.slice(at, std::min(kBatchKeys, keys.size - at)));
@@ -158,11 +159,7 @@ void LiveFile::add_new(const Digests& keys, bool try_alone) {
       uncount(segment, taken);
       throw;
     }
-    const bool done = try_alone && design().kind != Kind::counting && session_.while_alone([&] {
-      const std::lock_guard lock(stores_);
-      each([&](auto spots) { segment.layout().add(segment.data(), spots); });
-    });
-    if (!done) each([&](auto spots) { add_spots(segment, spots); });
+    each([&](auto spots) { add_spots(segment, spots); });
   }
 }
 
@@ -178,7 +175,7 @@ void LiveFile::add(const Digests& keys) {
   seen.reset(absent.size);
   seen.insert({identities.data(), absent.size}, flags.data());
   if (seen.size() != absent.size) absent = absent_list.select(absent, flags.data(), true);
-  if (!traits(design().kind).counts_repeats) return add_new(absent, false);
+  if (!traits(design().kind).counts_repeats) return add_new(absent);
   const Segment& segment = *store().segments().back();
   session_.open_pages(segment, keys.first());
   u64 fresh = absent.size;

@@ -1,10 +1,9 @@
 // Changing the cells of a file in place, with its counts and its growth.
 #pragma once
 
-#include <shared_mutex>
-
 #include "ops/intake.h"
 #include "store/session.h"
+#include "store/store_locks.h"
 
 namespace bitsieve {
 
@@ -26,9 +25,8 @@ class LiveFile {
   // For keys that have been admitted.
   void add(const Digests& keys);
   void add_range(const Interval& values);
-  // For distinct keys that are all absent. With `try_alone`, it uses plain stores, which are many
-  // times faster, if no other writer has the file open.
-  void add_new(const Digests& keys, bool try_alone);
+  // For distinct keys that are all absent.
+  void add_new(const Digests& keys);
 
   // Counts `keys` new keys into one segment of an approximate filter, which grows if it can. Unless
   // `all`, it may take fewer, and lowers `keys` to that.
@@ -44,7 +42,7 @@ class LiveFile {
   void grow_bloom(size_t seen, u64 keys_coming);
 
   Session session_;
-  std::shared_mutex stores_;  // Exclusive for plain stores.
+  StoreLocks locks_{session_.store().file()};
 };
 
 }  // namespace bitsieve

@@ -151,7 +151,7 @@ Writer::Impl& Writer::impl() const {
 }
 
 void Writer::add(Key key) {
-  add(key.batch());
+  add(sole_key(impl().file().design(), key));
 }
 void Writer::add(Keys keys) {
   impl().add(keys);
@@ -163,7 +163,7 @@ void Writer::add_range(Key first, Key last) {
   add(range_text(impl().file().design(), first, last));
 }
 void Writer::remove(Key key) {
-  remove(key.batch());
+  remove(sole_key(impl().file().design(), key));
 }
 void Writer::remove(Keys keys) {
   impl().remove(keys);

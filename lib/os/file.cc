@@ -38,7 +38,10 @@ struct flock byte_range(int type, u64 first, u64 bytes) {
 }  // namespace
 
 void fail_system(const fs::path& path, std::string_view action) {
-  fail(ErrorCode::io, path, ": cannot ", action, ": ", std::generic_category().message(errno));
+  const int number = errno;
+  throw Error(ErrorCode::io,
+              concat(path, ": cannot ", action, ": ", std::generic_category().message(number)),
+              number);
 }
 
 std::optional<FileId> file_id(const fs::path& path) {
@@ -216,8 +219,8 @@ void File::drop_cache(u64 offset, u64 size) const {
   ::posix_fadvise(fd_, signed_offset(offset), signed_offset(size), POSIX_FADV_DONTNEED);
 }
 
-void File::lock(u64 byte, bool shared) const {
-  struct flock range = byte_range(shared ? F_RDLCK : F_WRLCK, byte, 1);
+void File::lock(u64 byte, bool shared, u64 bytes) const {
+  struct flock range = byte_range(shared ? F_RDLCK : F_WRLCK, byte, bytes);
   if (retry([&] { return ::fcntl(fd_, F_OFD_SETLKW, &range); }) != 0) fail_system(name_, "lock");
 }
 
@@ -228,8 +231,8 @@ bool File::try_lock(u64 byte) const {
   return false;
 }
 
-void File::unlock(u64 byte) const noexcept {
-  struct flock range = byte_range(F_UNLCK, byte, 1);
+void File::unlock(u64 byte, u64 bytes) const noexcept {
+  struct flock range = byte_range(F_UNLCK, byte, bytes);
   ::fcntl(fd_, F_OFD_SETLK, &range);
 }
 

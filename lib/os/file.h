@@ -81,11 +81,11 @@ class File {
   void start_writeback(u64 offset, u64 size) const;
   void drop_cache(u64 offset, u64 size) const;  // Waits for the range's writeback first.
 
-  // Locks on single bytes. They belong to the open file description, so they exclude
+  // Locks on bytes. They belong to the open file description, so they exclude
   // other threads' Files too, and no other descriptor's close drops them.
-  void lock(u64 byte, bool shared = false) const;
+  void lock(u64 byte, bool shared = false, u64 bytes = 1) const;
   bool try_lock(u64 byte) const;
-  void unlock(u64 byte) const noexcept;
+  void unlock(u64 byte, u64 bytes = 1) const noexcept;
   // How many exclusive locks others hold in the range.
   u64 count_locks(u64 first_byte, u64 bytes) const;
 

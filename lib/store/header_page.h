@@ -12,6 +12,8 @@ namespace bitsieve {
 // The bytes that processes lock. Readers take none.
 inline constexpr u64 kGateLock = 0;  // Held briefly to open, close, grow or replace the file.
 inline constexpr u64 kTurnLock = 1;  // Held from test to change by dedup and by remove.
+inline constexpr u64 kFirstStripeLock = 16;  // See StoreLocks.
+inline constexpr unsigned kStripes = 4;
 inline constexpr u64 kFirstWriterLock = 1024;  // Each live writer holds one byte from here on.
 inline constexpr u64 kMaxWriters = 1 << 16;
 

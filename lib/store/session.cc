@@ -29,7 +29,8 @@ Session::Session(const fs::path& path, const Resources& resources) {
 }
 
 Session::~Session() {
-  if (slot_ && in_own_process()) store_->file().unlock(*slot_);
+  // Closing would not drop the locks while a child of fork() has the descriptor too.
+  if (in_own_process()) store_->file().unlock(0, kFirstWriterLock + kMaxWriters);
 }
 
 void Session::join() {
@@ -196,14 +197,6 @@ void Session::grow(size_t seen, const std::function<SegmentEntry()>& choose) {
   store_->set_word(key_count_word(seen), 0);
   sync();
   store_->set_word(Word::segments, seen + 1);
-}
-
-bool Session::while_alone(const std::function<void()>& work) {
-  const std::lock_guard lock(gate_);
-  const ByteLock gate(store_->file(), kGateLock);
-  if (store_->live_writers() != 1) return false;
-  work();
-  return true;
 }
 
 void Session::take_turn(const std::function<void()>& work) {

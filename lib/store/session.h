@@ -34,9 +34,6 @@ class Session {
   // Appends the segment that `choose` describes, unless the file no longer has `seen` segments.
   void grow(size_t seen, const std::function<SegmentEntry()>& choose);
 
-  // Runs `work` and returns true if no other writer has the file open, and keeps them out
-  // meanwhile.
-  bool while_alone(const std::function<void()>& work);
   // Excludes all others who take turns, in any process.
   void take_turn(const std::function<void()>& work);
   // Whether any writer has died since the file was built.

@@ -30,19 +30,17 @@ void require_agreement(const Arguments& args, const std::filesystem::path& file)
 
 void create_if_missing(const Arguments& args, const std::filesystem::path& file) {
   if (!exists(file)) {
-    bitsieve::Shape shape = shape_from(args, kDedupFpr);
-    // Addresses would get a ranges file, which does not change in place.
-    if (std::holds_alternative<bitsieve::Ranges>(shape) && !args.has("kind"))
-      shape = bitsieve::Bloom{.fpr = kDedupFpr};
-    if (std::holds_alternative<bitsieve::Ranges>(shape))
-      usage_error("dedup cannot use --kind ranges");
+    bitsieve::ShapeOptions shape = shape_options_from(args);
     bitsieve::BuildOptions options = build_options_from(args);
-    const bool hashed = std::holds_alternative<bitsieve::Bloom>(shape) ||
-                        std::holds_alternative<bitsieve::Counting>(shape) ||
-                        std::holds_alternative<bitsieve::Classic>(shape);
-    if (hashed && !options.key && !options.funnel) options.key = bitsieve::KeyRule::bytes;
+    if (shape.kind == bitsieve::Kind::ranges) usage_error("dedup cannot use --kind ranges");
+    if (!shape.like && !shape.range && !is_exact(shape.kind.value_or(bitsieve::Kind::bloom))) {
+      if (!shape.fpr && !shape.bits_per_key) shape.fpr = kDedupFpr;
+      if (!options.key && !options.funnel) options.key = bitsieve::KeyRule::bytes;
+      // Addresses would get a ranges file, which does not change in place.
+      if (!shape.kind && options.key == bitsieve::KeyRule::ip) shape.kind = bitsieve::Kind::bloom;
+    }
     try {
-      bitsieve::create(file, shape, options);
+      bitsieve::create(file, choose_shape(shape, options), options);
     } catch (const bitsieve::Error&) {
       if (!exists(file)) throw;  // Otherwise another dedup was faster.
     }

@@ -5,27 +5,8 @@
 namespace cli {
 namespace {
 
-using bitsieve::Kind;
-
 constexpr std::uint64_t kMostThreads = 1024;
 constexpr std::uint64_t kMostReports = 20;
-
-void refuse_options(const Arguments& args, std::initializer_list<const char*> names,
-                    const std::string& where) {
-  for (const char* name : names) {
-    if (args.has(name)) usage_error(std::string("--") + name + " does not go with " + where);
-  }
-}
-
-// Without --kind, the other options say which kind is meant.
-Kind kind_from(const Arguments& args) {
-  if (const auto kind = args.parsed("kind", bitsieve::parse_kind)) return *kind;
-  if (args.has("range")) return Kind::bitmap;
-  if (args.has("bits-per-key") || args.has("probes") ||
-      args.text("hash").value_or("xxh3") != "xxh3")
-    return Kind::classic;
-  return args.text("key") == "ip" ? Kind::ranges : Kind::bloom;
-}
 
 std::optional<char> delimiter_from(const Arguments& args) {
   const std::optional<std::string> text = args.text("delimiter");
@@ -74,38 +55,18 @@ Options resource_options() {
   };
 }
 
-bitsieve::Shape shape_from(const Arguments& args, double default_fpr) {
-  if (args.has("like")) {
-    refuse_options(args, {"kind", "fpr", "capacity", "range", "bits-per-key", "probes"},
-                   "--like, which sets the size");
-    return bitsieve::Like{args.required("like")};
-  }
-  const Kind kind = kind_from(args);
-  const std::string where =
-      "--kind " + to_string(kind) + (args.has("kind") ? "" : ", the default here");
-  if (kind != Kind::classic) refuse_options(args, {"bits-per-key", "probes"}, where);
-  if (kind != Kind::bitmap && kind != Kind::tally) refuse_options(args, {"range"}, where);
-  if (is_exact(kind))
-    refuse_options(args, {"fpr", "capacity"}, where + ", which is exact; see --kind");
-  const std::optional<std::uint64_t> capacity = args.count("capacity");
-  std::optional<double> fpr = args.real("fpr");
-  switch (kind) {
-    case Kind::bloom:
-      return bitsieve::Bloom{capacity, fpr.value_or(default_fpr)};
-    case Kind::counting:
-      return bitsieve::Counting{capacity, fpr.value_or(default_fpr)};
-    case Kind::classic:
-      if (!fpr && !args.has("bits-per-key") && default_fpr != bitsieve::kDefaultFpr)
-        fpr = default_fpr;
-      return bitsieve::Classic{capacity, fpr, args.real("bits-per-key"),
-                               args.count("probes", UINT16_MAX)};
-    case Kind::bitmap:
-      return bitsieve::Bitmap{args.text("range").value_or("")};
-    case Kind::tally:
-      return bitsieve::Tally{args.text("range").value_or("")};
-    default:
-      return bitsieve::Ranges{};
-  }
+bitsieve::ShapeOptions shape_options_from(const Arguments& args) {
+  return {args.parsed("kind", bitsieve::parse_kind),
+          args.real("fpr"),
+          args.count("capacity"),
+          args.text("range"),
+          args.text("like"),
+          args.real("bits-per-key"),
+          args.count("probes", UINT16_MAX)};
+}
+
+bitsieve::Shape shape_from(const Arguments& args) {
+  return choose_shape(shape_options_from(args), build_options_from(args));
 }
 
 bitsieve::BuildOptions build_options_from(const Arguments& args) {

@@ -23,7 +23,8 @@ Options shape_options();
 Options input_options();
 Options resource_options();
 
-bitsieve::Shape shape_from(const Arguments& args, double default_fpr = bitsieve::kDefaultFpr);
+bitsieve::ShapeOptions shape_options_from(const Arguments& args);
+bitsieve::Shape shape_from(const Arguments& args);
 bitsieve::BuildOptions build_options_from(const Arguments& args);
 // The operands after the first `skip` are the files.
 bitsieve::Input input_from(const Arguments& args, std::size_t skip);

@@ -21,12 +21,16 @@ enum class ErrorCode {
 // The library's one exception. what() is one line that names the file, the place and the cure.
 class BITSIEVE_API Error : public std::runtime_error {
  public:
-  Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  Error(ErrorCode code, const std::string& message, int system_error = 0)
+      : std::runtime_error(message), code_(code), system_error_(system_error) {}
 
   ErrorCode code() const noexcept { return code_; }
+  // The errno of a failed system call, or 0.
+  int system_error() const noexcept { return system_error_; }
 
  private:
   ErrorCode code_;
+  int system_error_;
 };
 
 }  // namespace bitsieve

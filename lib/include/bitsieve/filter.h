@@ -45,8 +45,9 @@ class BITSIEVE_API Filter {
   static Filter open(const std::filesystem::path& file, const OpenOptions& options = {});
 
   bool contains(Key key) const;
-  // Many times faster for each key. `hits` has the size of `keys`. It runs on the calling thread,
-  // and a large batch on a file beyond the memory budget is grouped to read the file in order.
+  // Many times faster for each key. `hits` has the size of `keys`. It runs on the calling thread
+  // unless the options name a number of threads. A large batch on a file beyond the memory budget
+  // is grouped, so that the file is read in order.
   void contains(Keys keys, std::span<bool> hits) const;
 
   // Answers for files of keys, on all threads and in input order. Whenever the input pauses,

@@ -16,7 +16,7 @@ template <class T>
 concept IntegerKey = std::integral<T> && !std::same_as<T, bool> && !std::same_as<T, char>;
 
 // A borrowed batch of keys. An integer is the same key at any width, and the same key as its
-// decimal text.
+// decimal text. Text that is blank under the key rule is no key, as a blank line is none.
 class Keys {
  public:
   enum class Form : std::uint8_t {
@@ -46,6 +46,7 @@ class Keys {
 
   std::size_t size() const { return size_; }
   Form form() const { return form_; }
+  bool holds_integers() const { return form_ <= Form::signed_integers; }
   // The elements, or the offsets of packed keys; each takes width() bytes.
   const void* data() const { return data_; }
   std::size_t width() const { return width_; }

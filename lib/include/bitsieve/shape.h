@@ -67,4 +67,19 @@ struct BuildOptions {
   std::function<void(const Progress&)> progress = {};
 };
 
+// A shape as loose options, the way that the command and other languages take it.
+struct ShapeOptions {
+  std::optional<Kind> kind = {};
+  std::optional<double> fpr = {};
+  std::optional<std::uint64_t> capacity = {};
+  std::optional<std::string> range = {};
+  std::optional<std::filesystem::path> like = {};
+  std::optional<double> bits_per_key = {};
+  std::optional<unsigned> probes = {};
+};
+
+// Without a kind, a range means `bitmap`, the options of a classic filter mean `classic`, the key
+// rule `ip` means `ranges`, and all else `bloom`. Options that do not go with the kind are refused.
+BITSIEVE_API Shape choose_shape(const ShapeOptions& shape, const BuildOptions& options);
+
 }  // namespace bitsieve

@@ -1,0 +1,229 @@
+#include <bitsieve/bitsieve.h>
+#include <bitsieve/c.h>
+
+#include <array>
+#include <cstdio>
+#include <memory>
+
+// NOLINTBEGIN(readability-identifier-naming): C's names.
+struct bitsieve_filter {
+  bitsieve::Filter it;
+};
+struct bitsieve_builder {
+  bitsieve::Builder it;
+};
+struct bitsieve_writer {
+  bitsieve::Writer it;
+};
+// NOLINTEND(readability-identifier-naming)
+
+namespace {
+
+using bitsieve::Error;
+using bitsieve::ErrorCode;
+
+static_assert(BITSIEVE_NOT_A_FILTER == static_cast<int>(ErrorCode::not_a_filter));
+
+// Of a fixed size, so that keeping a message cannot fail.
+thread_local std::array<char, 2048> last_error;
+
+template <class Call>
+bitsieve_status guarded(Call call) noexcept {
+  try {
+    call();
+    return BITSIEVE_OK;
+  } catch (const std::exception& error) {
+    std::ignore = std::snprintf(last_error.data(), last_error.size(), "%s", error.what());
+    const auto* ours = dynamic_cast<const Error*>(&error);
+    return ours != nullptr ? static_cast<bitsieve_status>(ours->code()) : BITSIEVE_IO;
+  }
+}
+
+template <class T>
+T* given(T* pointer) {
+  if (pointer == nullptr) throw Error(ErrorCode::invalid_argument, "a required argument is NULL");
+  return pointer;
+}
+
+// `*out` is NULL unless it succeeds.
+template <class Handle, class Make>
+bitsieve_status make_handle(Handle** out, Make make) noexcept {
+  return guarded([&] {
+    *given(out) = nullptr;
+    *out = new Handle{make()};
+  });
+}
+
+bitsieve::Keys to_keys(const bitsieve_keys& keys) {
+  if (keys.u64 != nullptr || keys.count == 0) return std::span(keys.u64, keys.count);
+  if (keys.i64 != nullptr) return std::span(keys.i64, keys.count);
+  return {given(keys.bytes), std::span(given(keys.offsets), keys.count + 1)};
+}
+
+template <class T>
+std::optional<T> unless_zero(T value) {
+  return value != T{} ? std::optional(value) : std::nullopt;
+}
+
+template <class Parse>
+auto parsed(const char* name, Parse parse) {
+  return name != nullptr ? std::optional(parse(name)) : std::nullopt;
+}
+
+class Options {
+ public:
+  explicit Options(const bitsieve_options* options)
+      : o_(options != nullptr ? *options : bitsieve_options{}) {}
+
+  bitsieve::Resources resources() const {
+    return {o_.threads, o_.memory, o_.temp_dir != nullptr ? o_.temp_dir : ""};
+  }
+  std::optional<double> fpr() const { return unless_zero(o_.fpr); }
+
+  bitsieve::BuildOptions build() const {
+    return {.key = parsed(o_.key, bitsieve::parse_key_rule),
+            .hash = parsed(o_.hash, bitsieve::parse_hash),
+            .funnel = parsed(o_.funnel, bitsieve::parse_funnel),
+            .seed = unless_zero(o_.seed),
+            .min_keys = o_.min_keys,
+            .threads = o_.threads,
+            .memory = o_.memory,
+            .temp_dir = resources().temp_dir};
+  }
+
+  bitsieve::Shape shape() const {
+    return choose_shape({parsed(o_.kind, bitsieve::parse_kind), fpr(), unless_zero(o_.capacity),
+                         unless_zero(o_.range), unless_zero(o_.like), unless_zero(o_.bits_per_key),
+                         unless_zero(o_.probes)},
+                        build());
+  }
+
+ private:
+  bitsieve_options o_;
+};
+
+}  // namespace
+
+const char* bitsieve_last_error() {
+  return last_error.data();
+}
+
+const char* bitsieve_version() {
+  return bitsieve::version();
+}
+
+bitsieve_status bitsieve_open(const char* path, bool follow, bitsieve_filter** filter) {
+  return make_handle(filter,
+                     [&] { return bitsieve::Filter::open(given(path), {.follow = follow}); });
+}
+
+bitsieve_status bitsieve_contains(const bitsieve_filter* filter, const char* key, size_t size,
+                                  bool* hit) {
+  return guarded([&] {
+    *given(hit) = given(filter)->it.contains(std::string_view(size != 0 ? given(key) : "", size));
+  });
+}
+
+bitsieve_status bitsieve_contains_u64(const bitsieve_filter* filter, uint64_t key, bool* hit) {
+  return guarded([&] { *given(hit) = given(filter)->it.contains(key); });
+}
+
+bitsieve_status bitsieve_contains_many(const bitsieve_filter* filter, bitsieve_keys keys,
+                                       bool* hits) {
+  return guarded([&] {
+    given(filter)->it.contains(to_keys(keys), {keys.count != 0 ? given(hits) : hits, keys.count});
+  });
+}
+
+bitsieve_status bitsieve_get_info(const bitsieve_filter* filter, bitsieve_info* info) {
+  return guarded([&] {
+    const bitsieve::Info found = given(filter)->it.info();
+    *given(info) = {{},
+                    {},
+                    {},
+                    {},
+                    found.seed,
+                    found.m,
+                    found.k,
+                    static_cast<unsigned>(found.segments.size()),
+                    found.keys.value,
+                    found.keys_accuracy == bitsieve::Accuracy::exact,
+                    found.capacity,
+                    found.fill,
+                    found.fpr_target,
+                    found.fpr_now,
+                    found.file_bytes};
+    to_string(found.kind).copy(info->kind, sizeof info->kind - 1);
+    to_string(found.key_rule).copy(info->key_rule, sizeof info->key_rule - 1);
+    to_string(found.hash).copy(info->hash, sizeof info->hash - 1);
+    to_string(found.state).copy(info->state, sizeof info->state - 1);
+  });
+}
+
+void bitsieve_close(bitsieve_filter* filter) {
+  delete filter;
+}
+
+bitsieve_status bitsieve_builder_new(const char* path, const bitsieve_options* options,
+                                     bitsieve_builder** builder) {
+  return make_handle(builder, [&] {
+    return bitsieve::Builder(given(path), Options(options).shape(), Options(options).build());
+  });
+}
+
+bitsieve_status bitsieve_builder_add(bitsieve_builder* builder, bitsieve_keys keys) {
+  return guarded([&] { given(builder)->it.add(to_keys(keys)); });
+}
+
+bitsieve_status bitsieve_builder_commit(bitsieve_builder* builder) {
+  return guarded([&] { given(builder)->it.commit(); });
+}
+
+void bitsieve_builder_free(bitsieve_builder* builder) {
+  delete builder;
+}
+
+bitsieve_status bitsieve_create(const char* path, const bitsieve_options* options) {
+  return guarded(
+      [&] { bitsieve::create(given(path), Options(options).shape(), Options(options).build()); });
+}
+
+bitsieve_status bitsieve_writer_open(const char* path, const bitsieve_options* options,
+                                     bitsieve_writer** writer) {
+  return make_handle(
+      writer, [&] { return bitsieve::Writer::open(given(path), Options(options).resources()); });
+}
+
+bitsieve_status bitsieve_writer_add(bitsieve_writer* writer, bitsieve_keys keys) {
+  return guarded([&] { given(writer)->it.add(to_keys(keys)); });
+}
+
+bitsieve_status bitsieve_writer_remove(bitsieve_writer* writer, bitsieve_keys keys) {
+  return guarded([&] { given(writer)->it.remove(to_keys(keys)); });
+}
+
+bitsieve_status bitsieve_writer_sync(bitsieve_writer* writer) {
+  return guarded([&] { given(writer)->it.sync(); });
+}
+
+bitsieve_status bitsieve_writer_close(bitsieve_writer* writer) {
+  const std::unique_ptr<bitsieve_writer> owned(writer);
+  return guarded([&] {
+    if (owned) owned->it.close();
+  });
+}
+
+bitsieve_status bitsieve_merge(const char* out, const char* const* inputs, size_t count,
+                               const char* op, const bitsieve_options* options) {
+  return guarded([&] {
+    std::vector<std::filesystem::path> paths;
+    for (const char* path : std::span(given(inputs), count)) paths.emplace_back(given(path));
+    bitsieve::merge(given(out), paths,
+                    {bitsieve::parse_merge_op(given(op)), Options(options).fpr(),
+                     Options(options).resources()});
+  });
+}
+
+bitsieve_status bitsieve_verify(const char* path) {
+  return guarded([&] { bitsieve::verify(given(path)); });
+}

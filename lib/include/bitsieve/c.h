@@ -1,0 +1,121 @@
+/* The C interface. Each call that can fail returns a status, and then bitsieve_last_error() has
+ * the message. Handles follow the thread rules of the C++ classes of the same names. */
+#pragma once
+
+/* NOLINTBEGIN(modernize-*): this is C. */
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* As bitsieve::ErrorCode. */
+typedef enum bitsieve_status {
+  BITSIEVE_OK = 0,
+  BITSIEVE_INVALID_ARGUMENT = 1,
+  BITSIEVE_BAD_KEY = 2,
+  BITSIEVE_REFUSED = 3,
+  BITSIEVE_FULL = 4,
+  BITSIEVE_IO = 5,
+  BITSIEVE_UNSUPPORTED = 6,
+  BITSIEVE_DAMAGED = 7,
+  BITSIEVE_NOT_A_FILTER = 8,
+} bitsieve_status;
+
+/* Of this thread's last failed call; valid until its next one. */
+const char* bitsieve_last_error(void);
+const char* bitsieve_version(void);
+
+typedef struct bitsieve_filter bitsieve_filter;
+typedef struct bitsieve_builder bitsieve_builder;
+typedef struct bitsieve_writer bitsieve_writer;
+
+/* A borrowed batch. Set `count` and one of: `bytes` with `offsets`, where key i runs from
+ * offsets[i] up to offsets[i + 1]; `u64`; or `i64`. */
+typedef struct bitsieve_keys {
+  size_t count;
+  const char* bytes;
+  const uint64_t* offsets;
+  const uint64_t* u64;
+  const int64_t* i64;
+} bitsieve_keys;
+
+/* As the command's options of the same names. Zero or NULL is the default, and so is a NULL for the
+ * whole struct. */
+typedef struct bitsieve_options {
+  const char* kind;
+  const char* key;
+  double fpr;
+  uint64_t capacity;
+  const char* range;
+  const char* like;
+  const char* hash;
+  const char* funnel;
+  double bits_per_key;
+  unsigned probes;
+  uint64_t seed;
+  uint64_t min_keys;
+  unsigned threads;
+  uint64_t memory;
+  const char* temp_dir;
+} bitsieve_options;
+
+/* As in `bitsieve inspect --json`. */
+typedef struct bitsieve_info {
+  char kind[16];
+  char key_rule[16];
+  char hash[16];
+  char state[16];
+  uint64_t seed;
+  uint64_t m;
+  unsigned k;
+  unsigned segments;
+  uint64_t keys;
+  bool keys_exact;
+  uint64_t capacity;
+  double fill;
+  double fpr_target;
+  double fpr_now;
+  uint64_t file_bytes;
+} bitsieve_info;
+
+/* Reading. With `follow`, the filter moves on to a new file that is swapped in. */
+bitsieve_status bitsieve_open(const char* path, bool follow, bitsieve_filter** filter);
+bitsieve_status bitsieve_contains(const bitsieve_filter* filter, const char* key, size_t size,
+                                  bool* hit);
+bitsieve_status bitsieve_contains_u64(const bitsieve_filter* filter, uint64_t key, bool* hit);
+bitsieve_status bitsieve_contains_many(const bitsieve_filter* filter, bitsieve_keys keys,
+                                       bool* hits);
+bitsieve_status bitsieve_get_info(const bitsieve_filter* filter, bitsieve_info* info);
+void bitsieve_close(bitsieve_filter* filter);
+
+/* Building. No commit, no file. Free the builder either way. */
+bitsieve_status bitsieve_builder_new(const char* path, const bitsieve_options* options,
+                                     bitsieve_builder** builder);
+bitsieve_status bitsieve_builder_add(bitsieve_builder* builder, bitsieve_keys keys);
+bitsieve_status bitsieve_builder_commit(bitsieve_builder* builder);
+void bitsieve_builder_free(bitsieve_builder* builder);
+
+/* Changing a file in place. Closing frees the writer, even if it fails. */
+bitsieve_status bitsieve_create(const char* path, const bitsieve_options* options);
+bitsieve_status bitsieve_writer_open(const char* path, const bitsieve_options* options,
+                                     bitsieve_writer** writer);
+bitsieve_status bitsieve_writer_add(bitsieve_writer* writer, bitsieve_keys keys);
+bitsieve_status bitsieve_writer_remove(bitsieve_writer* writer, bitsieve_keys keys);
+bitsieve_status bitsieve_writer_sync(bitsieve_writer* writer);
+bitsieve_status bitsieve_writer_close(bitsieve_writer* writer);
+
+/* `op` is "union", "intersect", "subtract" or "xor". Of the options, it takes the rate as a limit,
+ * and the resources. */
+bitsieve_status bitsieve_merge(const char* out, const char* const* inputs, size_t count,
+                               const char* op, const bitsieve_options* options);
+bitsieve_status bitsieve_verify(const char* path);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*) */

@@ -1,0 +1,193 @@
+// Arrow arrays, through the C data interface that pyarrow, polars and pandas all export.
+#include <cstring>
+#include <memory>
+
+#include "batch.h"
+
+namespace bitsieve::python {
+namespace {
+
+using std::int64_t;
+
+// The three structs of that interface. Their layout is fixed by Arrow.
+struct Schema {
+  const char* format;
+  const char* name;
+  const char* metadata;
+  int64_t flags;
+  int64_t child_count;
+  Schema** children;
+  Schema* dictionary;
+  void (*release)(Schema*);
+  void* owner;
+};
+
+struct Array {
+  int64_t length;
+  int64_t null_count;
+  int64_t offset;
+  int64_t buffer_count;
+  int64_t child_count;
+  const void** buffers;
+  Array** children;
+  Array* dictionary;
+  void (*release)(Array*);
+  void* owner;
+};
+
+struct Stream {
+  int (*get_schema)(Stream*, Schema*);
+  int (*get_next)(Stream*, Array*);
+  const char* (*get_last_error)(Stream*);
+  void (*release)(Stream*);
+  void* owner;
+};
+
+template <class T>
+struct Owned : T {
+  Owned() : T{} {}
+  Owned(const Owned&) = delete;
+  Owned& operator=(const Owned&) = delete;
+  ~Owned() {
+    if (this->release != nullptr) this->release(this);
+  }
+};
+
+template <class T>
+T& unwrap(nb::handle capsule, const char* name) {
+  void* const pointer = PyCapsule_GetPointer(capsule.ptr(), name);
+  if (pointer == nullptr) throw nb::python_error();
+  return *static_cast<T*>(pointer);
+}
+
+class Column {
+ public:
+  Column(const Schema& schema, const Array& array) : array_(array), format_(schema.format) {
+    constexpr std::string_view kIntegers = "cCsSiIlL";
+    const std::size_t integer =
+        format_.size() == 1 ? kIntegers.find(format_) : std::string_view::npos;
+    if (integer != std::string_view::npos) {
+      integer_width_ = std::size_t{1} << integer / 2;
+      signed_ = integer % 2 == 0;
+    } else if (format_.starts_with("w:")) {
+      fixed_width_ = std::stoul(schema.format + 2);
+    } else if (!is_packed() && format_ != "vu" && format_ != "vz" && format_ != "n") {
+      throw nb::type_error("an Arrow array of keys must hold integers, strings or bytes");
+    }
+    if (schema.dictionary != nullptr)
+      values_ = std::make_unique<Column>(*schema.dictionary, *array.dictionary);
+  }
+
+  void pass_on(const TakeBatch& take) const {
+    const nb::gil_scoped_release unlocked;
+    const auto size = static_cast<std::size_t>(array_.length);
+    if (size == 0) return;
+    if (array_.null_count == 0 && !values_) {
+      if (integer_width_ != 0)
+        return take({integers_at(item(0, integer_width_), size, integer_width_, signed_), size});
+      if (is_packed())
+        return take(
+            {has_wide_offsets() ? packed<int64_t>(size) : packed<std::int32_t>(size), size});
+    }
+    const Column& values = values_ ? *values_ : *this;
+    std::vector<std::size_t> places;
+    std::vector<std::string_view> texts;
+    std::vector<std::uint64_t> numbers;
+    for (std::size_t i = 0; i < size; ++i) {
+      if (is_null(i)) continue;
+      const std::size_t at = values_ ? integer(i) : i;
+      if (at >= static_cast<std::size_t>(values.array_.length) || values.is_null(at)) continue;
+      places.push_back(i);
+      if (values.integer_width_ != 0) {
+        numbers.push_back(values.integer(at));
+      } else {
+        texts.push_back(values.text(at));
+      }
+    }
+    take({numbers.empty() ? Keys(texts)
+                          : integers_at(numbers.data(), numbers.size(), 8, values.signed_),
+          size, places.data()});
+  }
+
+ private:
+  bool has_wide_offsets() const { return format_ == "U" || format_ == "Z"; }
+  bool is_packed() const { return has_wide_offsets() || format_ == "u" || format_ == "z"; }
+  const char* buffer(std::size_t index) const {
+    return static_cast<const char*>(array_.buffers[index]);
+  }
+  const char* item(std::size_t i, std::size_t width) const {
+    return buffer(1) + (array_.offset + i) * width;
+  }
+
+  template <class Offset>
+  Keys packed(std::size_t size) const {
+    return {buffer(2),
+            std::span(reinterpret_cast<const Offset*>(item(0, sizeof(Offset))), size + 1)};
+  }
+
+  bool is_null(std::size_t i) const {
+    i += array_.offset;
+    return format_ == "n" || (buffer(0) != nullptr && (buffer(0)[i / 8] >> i % 8 & 1) == 0);
+  }
+
+  static int64_t read(const char* at, std::size_t width) {
+    int64_t bits = 0;
+    std::memcpy(&bits, at, width);
+    return bits;
+  }
+
+  // In two's complement.
+  std::uint64_t integer(std::size_t i) const {
+    const int64_t bits = read(item(i, integer_width_), integer_width_);
+    const std::size_t spare = 64 - 8 * integer_width_;
+    return signed_ ? bits << spare >> spare : bits;
+  }
+
+  std::string_view text(std::size_t i) const {
+    if (format_.front() == 'w') return {item(i, fixed_width_), fixed_width_};
+    if (is_packed()) {
+      const std::size_t width = has_wide_offsets() ? 8 : 4;
+      return {buffer(2) + read(item(i, width), width), buffer(2) + read(item(i + 1, width), width)};
+    }
+    // A view: its size, then the text itself if it is short, or else a buffer and an offset.
+    const char* const view = item(i, 16);
+    const auto size = static_cast<std::size_t>(read(view, 4));
+    return {size <= 12 ? view + 4 : buffer(2 + read(view + 8, 4)) + read(view + 12, 4), size};
+  }
+
+  const Array& array_;
+  std::string_view format_;
+  std::size_t integer_width_ = 0;
+  bool signed_ = false;
+  std::size_t fixed_width_ = 0;
+  std::unique_ptr<Column> values_;  // Of a dictionary, whose indexes this column holds.
+};
+
+}  // namespace
+
+bool each_arrow_batch(nb::handle container, const TakeBatch& take) {
+  if (nb::hasattr(container, "__arrow_c_array__")) {
+    const nb::object capsules = container.attr("__arrow_c_array__")();
+    Column(unwrap<Schema>(capsules[0], "arrow_schema"), unwrap<Array>(capsules[1], "arrow_array"))
+        .pass_on(take);
+    return true;
+  }
+  if (!nb::hasattr(container, "__arrow_c_stream__")) return false;
+  const nb::object capsule = container.attr("__arrow_c_stream__")();
+  auto& stream = unwrap<Stream>(capsule, "arrow_array_stream");
+  const auto check = [&](int status) {
+    const char* const message = status != 0 ? stream.get_last_error(&stream) : nullptr;
+    if (status != 0)
+      throw std::runtime_error(message != nullptr ? message : "the Arrow stream failed");
+  };
+  Owned<Schema> schema;
+  check(stream.get_schema(&stream, &schema));
+  for (;;) {
+    Owned<Array> array;
+    check(stream.get_next(&stream, &array));
+    if (array.release == nullptr) return true;
+    Column(schema, array).pass_on(take);
+  }
+}
+
+}  // namespace bitsieve::python

@@ -1,0 +1,37 @@
+// From Python's containers to batches of keys.
+#pragma once
+
+#include <bitsieve/keys.h>
+#include <nanobind/nanobind.h>
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace bitsieve::python {
+
+namespace nb = nanobind;
+
+// Some consecutive items of a container. A null is no key, so there may be fewer keys than items.
+struct Batch {
+  Keys keys;
+  std::size_t items;
+  const std::size_t* places = nullptr;  // Each key's item, if some items are null.
+};
+
+// It is called without the GIL.
+using TakeBatch = std::function<void(const Batch&)>;
+
+// Takes a list, a one-dimensional buffer, or an Arrow array or stream.
+void each_batch(nb::handle container, const TakeBatch& take);
+// False if the container is not Arrow's.
+bool each_arrow_batch(nb::handle container, const TakeBatch& take);
+
+// Nothing for None. `spare` may hold the key's text.
+std::optional<Key> to_key(PyObject* item, nb::object& spare);
+
+// `width` is 1, 2, 4 or 8 bytes.
+Keys integers_at(const void* data, std::size_t count, std::size_t width, bool is_signed);
+
+}  // namespace bitsieve::python

@@ -1,0 +1,56 @@
+"""Cuts any container of keys into the pieces that the native module takes."""
+
+import array
+import sys
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+_BLOCK = 1 << 16
+
+
+def is_array(keys: object) -> bool:
+    return any(
+        hasattr(keys, name) for name in ("__array__", "__arrow_c_array__", "__arrow_c_stream__")
+    )
+
+
+def _plain(keys: Any) -> Any:
+    """An array as Arrow or a buffer, or else as an iterable of Python objects."""
+    if hasattr(keys, "__arrow_c_array__") or (
+        hasattr(keys, "__arrow_c_stream__") and not hasattr(keys, "iloc")
+    ):
+        return keys
+    if hasattr(keys, "iloc"):  # pandas exports Arrow only through pyarrow, which has one null.
+        return keys if "pyarrow" in sys.modules else _plain(keys.to_numpy(na_value=None))
+    numpy = sys.modules["numpy"]
+    if numpy.ma.isMaskedArray(keys):
+        return keys.tolist()
+    keys = numpy.asarray(keys)
+    if keys.ndim == 1 and keys.dtype.kind in "OUT":
+        return (
+            key for at in range(0, len(keys), _BLOCK) for key in keys[at : at + _BLOCK].tolist()
+        )
+    if keys.dtype.kind not in "iuS":
+        raise TypeError(f"an array of keys holds integers or strings, not {keys.dtype}")
+    return numpy.require(keys, keys.dtype.newbyteorder("="), ["C", "A"])
+
+
+def batches(keys: Any, *, whole: bool = False) -> Iterator[object]:
+    """With `whole` it is one piece, so that a change can be checked before any of it is made."""
+    if isinstance(keys, str | bytes | bytearray):
+        raise TypeError("this takes many keys; put a single one in a list")
+    if is_array(keys):
+        keys = _plain(keys)
+    if whole and hasattr(keys, "__arrow_c_stream__") and not hasattr(keys, "__arrow_c_array__"):
+        import pyarrow
+
+        keys = pyarrow.chunked_array(keys).combine_chunks()
+    if is_array(keys) or isinstance(keys, array.array | memoryview):
+        yield keys
+    elif whole:
+        yield list(keys)
+    else:
+        remaining = iter(keys)
+        while block := tuple(islice(remaining, _BLOCK)):
+            yield block

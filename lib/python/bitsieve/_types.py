@@ -1,0 +1,83 @@
+"""What the package's functions take and return."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any, NamedTuple, SupportsIndex, TypedDict
+
+Path = str | PathLike[str]
+Key = str | bytes | SupportsIndex
+Keys = Iterable[Key | None]
+
+
+class Resources(TypedDict, total=False):
+    threads: int
+    memory: int  # In bytes.
+    temp_dir: Path
+
+
+class Options(Resources, total=False):
+    """As the command's options of the same names."""
+
+    kind: str
+    key: str
+    fpr: float
+    capacity: int
+    range: str
+    like: Path
+    seed: int
+    hash: str
+    funnel: str
+    bits_per_key: float
+    probes: int
+    min_keys: int
+    except_file: Path
+
+
+def checked(options: Mapping[str, object], known: type) -> dict[str, object]:
+    """Refuses a misspelled option, which would otherwise be ignored."""
+    for name in options.keys() - known.__annotations__.keys():
+        raise TypeError(f"unknown option {name!r}; choose from {', '.join(known.__annotations__)}")
+    return dict(options)
+
+
+class Segment(NamedTuple):
+    m: int
+    k: int
+    keys: int
+    capacity: int
+    fill: float
+    fpr_now: float
+    range: str
+
+
+@dataclass(frozen=True)
+class Info:
+    """As in `bitsieve inspect --json`. A field can also be read as `info["name"]`."""
+
+    format_version: int
+    kind: str
+    hash: str
+    seed: int
+    key_rule: str
+    m: int
+    k: int
+    keys: int
+    keys_exact: bool
+    capacity: int
+    bits_set: int
+    fill: float
+    fpr_target: float
+    fpr_now: float
+    exceptions: int
+    segments: list[Segment]
+    file_bytes: int
+    state: str
+    interrupted: bool
+
+    def __getitem__(self, name: str) -> Any:
+        return vars(self)[name]
+
+
+def make_info(fields: dict[str, Any]) -> Info:
+    return Info(**fields | {"segments": [Segment(*each) for each in fields["segments"]]})

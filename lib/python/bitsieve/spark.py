@@ -1,0 +1,116 @@
+"""Building and using filters on Spark. The driver and all executors must see the same path."""
+
+import functools
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+
+import numpy
+import pyarrow
+from pyspark.sql import Column, DataFrame
+from pyspark.sql.functions import arrow_udf
+
+from . import _core, _filter
+from ._types import Info, Path, make_info
+
+_HASHES_AT_ONCE = 1 << 21
+_HASHES_IN_A_ROW = 1 << 17
+_MOST_SLICES = 1 << 12
+
+
+def _rows(pending: list[bytes], slices: int) -> pyarrow.RecordBatch:
+    """Groups hashes into rows of (slice, many hashes), so that Spark shuffles few rows."""
+    hashes = numpy.frombuffer(b"".join(pending), dtype=numpy.uint64)
+    owners = hashes.view(numpy.uint16)[3::4] // numpy.uint32((1 << 16) // slices)
+    order = numpy.argsort(owners.astype(numpy.uint16), kind="stable")
+    ends = numpy.cumsum(numpy.bincount(owners, minlength=slices))
+    indexes, blobs = [], []
+    for index, group in enumerate(numpy.split(hashes[order], ends[:-1])):
+        for at in range(0, len(group), _HASHES_IN_A_ROW):
+            indexes.append(index)
+            blobs.append(group[at : at + _HASHES_IN_A_ROW].tobytes())
+    columns = [pyarrow.array(indexes, pyarrow.int32()), pyarrow.array(blobs, pyarrow.binary())]
+    return pyarrow.record_batch(columns, ["slice", "hashes"])
+
+
+def build(
+    df: DataFrame,
+    column: str | Column,
+    path: Path,
+    *,
+    fpr: float | None = None,
+    key: str | None = None,
+    capacity: int | None = None,
+    seed: int | None = None,
+    slices: int | None = None,
+    memory: int = 256 << 20,
+) -> Info:
+    """Builds a `bloom` file with the same bytes as `bitsieve.build` gives for the column's keys.
+
+    Each of `slices` tasks fills one range of pages within `memory` bytes. It is rounded up to a
+    power of two, and is by default Spark's parallelism. If the job fails, the old file stays.
+    """
+    path = os.path.abspath(path)
+    options = {"fpr": fpr, "key": key, "capacity": capacity, "seed": seed, "memory": memory}
+    _core.Builder(path, options | {"kind": "bloom"})  # So that a bad option or path fails at once.
+    wanted = min(slices or df.sparkSession.sparkContext.defaultParallelism, _MOST_SLICES)
+    count = 1 << (wanted - 1).bit_length()
+
+    def hash_keys(batches: Iterable[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
+        pending: list[bytes] = []
+        size = 0
+        for batch in batches:
+            pending.append(_core.hash_keys(batch.column(0), options))
+            size += len(pending[-1]) // 8
+            if size >= _HASHES_AT_ONCE:
+                yield _rows(pending, count)
+                pending, size = [], 0
+        yield _rows(pending, count)
+
+    hashed = df.select(column).mapInArrow(hash_keys, "slice int, hashes binary")
+    # Both passes read the files of this one shuffle.
+    shuffled = hashed.rdd.map(lambda row: (row[0], bytes(row[1]))).partitionBy(count, int)
+
+    with tempfile.TemporaryDirectory(
+        prefix=".bitsieve-", dir=os.path.dirname(path), ignore_cleanup_errors=True
+    ) as folder:
+        os.chmod(folder, os.stat(os.path.dirname(path)).st_mode)  # Executors may be another user.
+        files = [os.path.join(folder, str(index)) for index in range(count)]
+
+        def fill(total: int | None, index: int, rows: Iterable[tuple[int, bytes]]) -> list[int]:
+            own = {"threads": 1, "temp_dir": os.environ.get("SPARK_LOCAL_DIRS", "").split(",")[0]}
+            part = _core.Slice(files[index], options | own, index, count)
+            for _, hashes in rows:
+                part.add(hashes)
+            if total:
+                part.write(total)
+            return [part.distinct_keys()]
+
+        counts = shuffled.mapPartitionsWithIndex(functools.partial(fill, None)).collect()
+        filled = shuffled.mapPartitionsWithIndex(functools.partial(fill, sum(counts))).collect()
+        if filled != counts:
+            raise RuntimeError(
+                "the column gave other keys when Spark computed it again; checkpoint it"
+            )
+        return make_info(_core.join_slices(path, options, sum(counts), files))
+
+
+@functools.lru_cache(maxsize=16)
+def _mapped(path: str, identity: str) -> _filter.Filter:
+    return _filter.reopen(path, identity, False, False, {"threads": 1})
+
+
+def contains(path: Path, column: str | Column) -> Column:
+    """A boolean column: is each key in the file? It is null for a null, as SQL's tests are.
+
+    Each worker maps the file once. All use the file that the path names now, or fail.
+    """
+    with _filter.Filter(path, False, False, {}) as opened:
+        source = (opened.path, opened._identity())
+
+    def look_up(keys: pyarrow.Array) -> pyarrow.Array:
+        nulls = keys.is_null().to_numpy(zero_copy_only=False)
+        return pyarrow.array(_mapped(*source).contains_many(keys), mask=nulls)
+
+    answers: Column = arrow_udf(look_up, "boolean")(column)
+    return answers

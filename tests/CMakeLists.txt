@@ -1,0 +1,29 @@
+find_package(GTest REQUIRED)
+find_library(leveldb_library leveldb REQUIRED)
+find_library(roaring_library roaring REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS */*_test.cc)
+add_executable(unit_tests ${sources} fuzz/targets.cc)
+target_include_directories(unit_tests PRIVATE . ${PROJECT_SOURCE_DIR}/lib)
+target_link_libraries(unit_tests PRIVATE bitsieve_objects GTest::gtest_main ${leveldb_library}
+                      ${roaring_library})
+target_compile_definitions(unit_tests PRIVATE CORPUS_DIR="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/corpus")
+# LevelDB has no type information for a derived class to refer to.
+set_source_files_properties(interop/leveldb_test.cc PROPERTIES COMPILE_OPTIONS
+                            "-fno-rtti;-fno-sanitize=vptr")
+add_test(NAME unit_tests COMMAND unit_tests)
+
+# What the tests in Python run besides the command.
+add_executable(acked_writer process/acked_writer.cc)
+target_link_libraries(acked_writer PRIVATE bitsieve_objects)
+add_library(sync_spy MODULE process/sync_spy.cc)
+target_link_libraries(sync_spy PRIVATE ${CMAKE_DL_LIBS})
+
+# The programs of the installation test, here only so that the linters know how to read them.
+add_library(outside_programs OBJECT EXCLUDE_FROM_ALL install/outside/main.cc install/outside/main.c)
+target_link_libraries(outside_programs PRIVATE bitsieve)
+
+add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cc fuzz/targets.cc)
+target_include_directories(fuzzer PRIVATE . ${PROJECT_SOURCE_DIR}/lib)
+target_link_libraries(fuzzer PRIVATE bitsieve_objects)
+target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)

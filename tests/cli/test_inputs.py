@@ -1,0 +1,175 @@
+"""Keys as people really have them."""
+
+import csv
+import gzip
+import io
+import lzma
+import random
+import subprocess
+
+import pytest
+
+from support import INPUTS, attempt, content, count, fails, lines, run, write
+
+COLUMN = "--key fold --column 'email address'"
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("emails-notepad.txt", "--key fold"),
+        ("export-title.csv", COLUMN),
+        ("export-utf16.txt", COLUMN),
+        ("export-cp1252.csv", f"{COLUMN} --encoding cp1252"),
+    ],
+)
+def test_an_export_gives_the_same_file_as_a_clean_list(name, options):
+    run(f"build -o clean --key fold {INPUTS}/emails.txt")
+    run(f"build -o f {options} {INPUTS}/{name}")
+    assert content("f") == content("clean")
+
+
+@pytest.mark.parametrize(
+    ("options", "name", "words"),
+    [
+        (COLUMN, "export-cp1252.csv", [":4:", "--encoding"]),
+        ("--key fold", "export-title.csv", ["--column", '"Email Address"']),
+        ("--column mail", "export-title.csv", ['"Email Address"']),
+        ("--skip-bad", "block.netset", [":5:", "--key ip"]),
+        ("", "digests.txt", [":1:", "--key hex"]),
+    ],
+)
+def test_what_would_never_match_names_the_cure(options, name, words):
+    message = fails(f"build -o f {options} {INPUTS}/{name}")
+    assert all(word in message for word in words)
+
+
+@pytest.mark.parametrize(
+    "command", ["query -v f", "add f", "remove f", "dedup f", "top", "build -o g k --except"]
+)
+def test_every_command_stops_at_a_plain_table(command):
+    write("k", "a\n")
+    run("build -o f --kind counting k")
+    assert "--column" in fails(f"{command} {INPUTS}/export-title.csv")
+
+
+def test_blocklists_and_digests_as_published():
+    run(
+        f"build -o f --key ip {INPUTS}/block.netset {INPUTS}/block-drop.txt {INPUTS}/block-scored.txt"
+    )
+    assert run(f"query --answers -f 1 f {INPUTS}/access.log").split() == list("101011101")
+    run(f"build -o f --key hex {INPUTS}/digests.txt")
+    assert run(f"query --answers f {INPUTS}/digests-query.txt") == "1\n0\n"
+
+
+def test_a_table_query_prints_the_header_and_whole_records():
+    run("build -o f --key fold", "bo.lind@example.org\n")
+    printed = run(f"query --column 'EMAIL ADDRESS' f {INPUTS}/export-title.csv")
+    assert (
+        printed == 'Name;Note;Email Address\r\n"Bo";"moved;\nasked twice";"Bo.Lind@Example.org"\r\n'
+    )
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "\t"])
+@pytest.mark.parametrize("ending", ["\r\n", "\n", "\r"])
+def test_tables_read_as_pythons_csv_writes_them(delimiter, ending):
+    rng = random.Random(delimiter + ending)
+    pieces = ["a", "bcd", "é", '"', ",", ";", "\t", ending, " ", "x" * 70]
+    rows = [
+        ["".join(rng.choices(pieces, k=rng.randrange(5))) for _ in range(3)] for _ in range(20_000)
+    ]
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter, lineterminator=ending).writerows(
+        [["id", "Key", "z"], *rows]
+    )
+    write("t.csv", text.getvalue())
+    run("build -o expected -z", "".join(row[1] + "\0" for row in rows))
+    run("build -o f --column key t.csv")
+    assert content("f") == content("expected")
+    run("build -o f --column key", text.getvalue() * 2)
+    assert content("f") == content("expected")
+
+
+def test_untidy_tables():
+    write("t.csv", 'n,key\n5" disk,a\n6, "b,c" \n,,\n7,"d""e"\n')
+    assert run("top --column key t.csv") == '1\ta\n1\tb,c\n1\td"e\n'
+    assert run("top -n 1 -f 1 t.csv") == '1\t5" disk\n'
+    write("one.csv", '"a"\nb\n')
+    assert run("top one.csv") == "1\ta\n1\tb\n"
+    assert "never closed" in fails("top --column key", 'key\na\n"b\nc\n')
+    assert ":4: " in fails("top --column key", 'key,n\n"a\nb",1\nLind, Bo,2\n')
+    assert "two columns" in fails("top --column key", "key,KEY\n")
+    write("t.csv", "1,5;2,5\n")
+    assert "--delimiter" in fails("top -f 1 t.csv")
+
+
+def zstd(data):
+    return subprocess.run(["zstd"], input=data, capture_output=True, check=True).stdout
+
+
+@pytest.mark.parametrize(
+    "pack",
+    [gzip.compress, zstd, lambda data: lzma.compress(data, preset=0)],
+    ids=["gzip", "zstd", "xz"],
+)
+def test_archives(pack):
+    text = lines(range(200_000)).encode()
+    packed = pack(text[:700_001]) + pack(b"") + pack(text[700_001:])
+    write("packed", packed)
+    run("build -o expected", text)
+    run("build -o f packed")
+    assert content("f") == content("expected")
+    assert count("f", packed) == 200_000
+    for size in (9, len(packed) // 3, len(packed) - 1):
+        assert "cut short" in fails("build -o f", packed[:size])
+    middle = len(packed) // 4
+    assert fails(
+        "build -o f --skip-bad",
+        packed[:middle] + bytes([packed[middle] ^ 16]) + packed[middle + 1 :],
+    )
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.replace("\n", "\r").encode(),
+        lambda text: text.replace("\n", "\n\ufeff").encode("utf-8-sig"),
+        lambda text: text.replace("\n", "\u00a0\n\n\t").replace("é", "e\u0301").encode(),
+        lambda text: text[:-1].encode(),
+        lambda text: text.encode("utf-16"),
+        lambda text: ("\ufeff" + text).encode("utf-16-be") * 2,
+        lambda text: gzip.compress(text.encode("utf-32")),
+    ],
+)
+def test_line_ends_marks_and_encodings_change_nothing(change):
+    text = lines([f"é{n}😀" for n in range(60_000)] + ["x" * 700_000])
+    run("build -o expected", text)
+    write("keys", change(text))
+    run("build -o f keys")
+    assert content("f") == content("expected")
+    assert count("f", change(text)) % 60_001 == 0 < count("f", change(text))
+
+
+def test_the_bytes_rule_stays_exact():
+    keys = b"\xef\xbb\xbfa\n b\r\n\n#c\nd\re\n\xff\n"
+    run("build -o f --key bytes --fpr 1e-9", keys)
+    assert count("f", keys) == 6
+    assert count("f", "a\nb\nd\ne\n") == 0
+    assert count("f", " b") == 1
+
+
+def test_text_without_a_mark_is_not_guessed_at():
+    assert "--encoding" in fails("build -o f", "a\nb\n".encode("utf-16-le"))
+    assert ":2: " in fails("build -o f --encoding cp1252", b"a\n\x81\n")
+    assert "iconv -l" in fails("build -o f --encoding klingon", "a\n")
+
+
+def test_the_longest_line():
+    longest = b"x" * (64 << 20)
+    run("build -o f", b"a\n" + longest + b"\r\nb\n")
+    assert count("f", longest) == 1
+    status, out, err = attempt("query f", b"a\n" + longest + longest[:100] + b"\nb\n")
+    assert (status, out) == (2, "a\n")
+    assert ":2: the record is longer than the limit of 64 MiB" in err
+    assert "64 MiB" in fails("query f /dev/zero")

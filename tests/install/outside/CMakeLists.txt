@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(outside CXX)
+find_package(bitsieve REQUIRED)
+add_executable(outside main.cc)
+target_link_libraries(outside PRIVATE bitsieve::bitsieve)

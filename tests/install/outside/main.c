@@ -1,0 +1,67 @@
+/* A C program that knows only the installed shared library. */
+#include <bitsieve/c.h>
+#include <stdio.h>
+#include <string.h>
+
+#define CHECK(condition)                                      \
+  if (!(condition)) {                                         \
+    printf("line %d: %s\n", __LINE__, bitsieve_last_error()); \
+    return 1;                                                 \
+  }
+
+static int build(void) {
+  const uint64_t offsets[] = {0, 3, 5};
+  const bitsieve_options options = {
+      .kind = "counting", .key = "fold", .capacity = 100, .fpr = 1e-6};
+  bitsieve_builder* builder = NULL;
+  CHECK(bitsieve_builder_new("c.bsf", &options, &builder) == BITSIEVE_OK)
+  CHECK(bitsieve_builder_add(builder,
+                             (bitsieve_keys){.count = 2, .bytes = "AdaBo", .offsets = offsets}) ==
+        BITSIEVE_OK)
+  CHECK(bitsieve_builder_commit(builder) == BITSIEVE_OK)
+  bitsieve_builder_free(builder);
+  CHECK(bitsieve_create("c.bsf", NULL) == BITSIEVE_REFUSED)
+  return 0;
+}
+
+static int change(void) {
+  const int64_t numbers[] = {-1, 7};
+  const char* inputs[] = {"c.bsf"};
+  bitsieve_writer* writer = NULL;
+  CHECK(bitsieve_writer_open("c.bsf", NULL, &writer) == BITSIEVE_OK)
+  CHECK(bitsieve_writer_add(writer, (bitsieve_keys){.count = 2, .i64 = numbers}) == BITSIEVE_OK)
+  CHECK(bitsieve_writer_remove(writer, (bitsieve_keys){.count = 1, .i64 = numbers}) == BITSIEVE_OK)
+  CHECK(bitsieve_writer_remove(writer, (bitsieve_keys){.count = 1, .i64 = numbers}) ==
+        BITSIEVE_BAD_KEY)
+  CHECK(bitsieve_writer_sync(writer) == BITSIEVE_OK && bitsieve_writer_close(writer) == BITSIEVE_OK)
+  CHECK(bitsieve_merge("m.bsf", inputs, 1, "union", NULL) == BITSIEVE_OK &&
+        bitsieve_verify("m.bsf") == BITSIEVE_OK)
+  return 0;
+}
+
+static int look_up(void) {
+  const uint64_t offsets[] = {0, 3, 5, 7};
+  bitsieve_filter* filter = NULL;
+  bitsieve_info info;
+  bool hits[3];
+  CHECK(bitsieve_open("missing.bsf", false, &filter) == BITSIEVE_IO && filter == NULL)
+  CHECK(strstr(bitsieve_last_error(), "missing.bsf") != NULL)
+  CHECK(bitsieve_open(NULL, false, &filter) == BITSIEVE_INVALID_ARGUMENT)
+  CHECK(bitsieve_open("m.bsf", false, &filter) == BITSIEVE_OK)
+  CHECK(bitsieve_contains_many(filter,
+                               (bitsieve_keys){.count = 3, .bytes = "ADA-1bo", .offsets = offsets},
+                               hits) == BITSIEVE_OK)
+  CHECK(hits[0] && !hits[1] && hits[2])
+  CHECK(bitsieve_contains_u64(filter, 7, hits) == BITSIEVE_OK && hits[0])
+  CHECK(bitsieve_contains(filter, "\xff", 1, hits) == BITSIEVE_BAD_KEY)
+  CHECK(bitsieve_get_info(filter, &info) == BITSIEVE_OK && info.keys == 3 &&
+        strcmp(info.kind, "counting") == 0)
+  bitsieve_close(filter);
+  return 0;
+}
+
+int main(void) {
+  if (build() != 0 || change() != 0 || look_up() != 0) return 1;
+  puts("ok");
+  return 0;
+}

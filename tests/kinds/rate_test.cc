@@ -1,0 +1,116 @@
+// The stated rate holds, and costs little more than the textbook size.
+#include <numbers>
+
+#include "kinds/bloom.h"
+#include "support.h"
+
+namespace bitsieve {
+namespace {
+
+u64 trials_for(double fpr) {
+  return std::clamp<u64>(static_cast<u64>(2000 / fpr), 20'000, 12'000'000);
+}
+
+// Keys are `stride` apart, and the absent ones go on where they end.
+void expect_rate(const Shape& shape, double fpr, u64 keys, u64 stride = 1,
+                 BuildOptions options = kIntegerKeys) {
+  SCOPED_TRACE(testing::Message() << keys << " keys at " << fpr << ", stride " << stride);
+  const Scratch dir;
+  const u64 trials = trials_for(fpr);
+  std::vector<u64> numbers = sequence(0, keys + trials);
+  for (u64& number : numbers) number *= stride;
+  const std::span<const u64> all(numbers);
+  const Info info = build(dir / "f", all.first(keys), shape, options);
+  const Filter filter = Filter::open(dir / "f");
+  EXPECT_EQ(info.keys, keys);
+  EXPECT_EQ(count_hits(filter, all.first(keys)), keys);
+  const auto hits = static_cast<double>(count_hits(filter, all.last(trials)));
+  EXPECT_LE(hits, binomial_bound(fpr, trials));
+  if (keys >= 100'000) {
+    const double expected = info.fpr_now * static_cast<double>(trials);
+    EXPECT_NEAR(hits, expected, 0.04 * expected + 4.3 * std::sqrt(expected) + 3)
+        << "the rate that inspect shows";
+  }
+}
+
+TEST(Rate, HoldsForBloomAtEverySize) {
+  for (const double fpr : {0.5, 0.1, 1e-2, 1e-3, 1e-4, 1e-6}) {
+    // The sizes that fill one page and three exactly are the hardest.
+    const Scratch dir;
+    const u64 one_page = build(dir / "f", sequence(0, 1), Bloom{.fpr = fpr}).capacity;
+    const u64 three_pages =
+        build(dir / "f", sequence(0, 3 * one_page - 9), Bloom{.fpr = fpr}).capacity;
+    for (const u64 keys : {u64{1}, u64{100}, one_page, three_pages, u64{300'000}})
+      expect_rate(Bloom{.fpr = fpr}, fpr, keys);
+  }
+}
+
+TEST(Rate, HoldsForIntegersWithStructure) {
+  for (const u64 stride : {u64{1} << 8, u64{1} << 20, u64{1} << 32, (u64{1} << 32) + 1,
+                           u64{1} << 40, u64{1'000'000'000}}) {
+    expect_rate(Bloom{.fpr = 1e-3}, 1e-3, 200'000, stride);
+  }
+}
+
+TEST(Rate, HoldsForNearlyIdenticalStrings) {
+  for (const double fpr : {1e-2, 1e-4}) expect_rate(Bloom{.fpr = fpr}, fpr, 200'000, 1'000'000, {});
+}
+
+TEST(Rate, HoldsForCountingAndClassic) {
+  for (const double fpr : {0.3, 1e-2, 1e-4}) {
+    for (const u64 keys : {u64{1}, u64{380}, u64{100'000}})
+      expect_rate(Counting{.fpr = fpr}, fpr, keys);
+    expect_rate(Classic{.fpr = fpr}, fpr, 100'000);
+  }
+}
+
+TEST(Rate, MatchesTheTextbookExample) {
+  // A hundredth of 1e8 keys in 1.6e9 bits with 8 probes.
+  const Info planned = plan(Classic{.capacity = 100'000'000, .bits_per_key = 16, .probes = 8});
+  EXPECT_EQ(planned.m, 1'600'000'000U);
+  EXPECT_NEAR(planned.fpr_now, 5.7e-4, 0.05e-4);
+  expect_rate(Classic{.bits_per_key = 16, .probes = 8}, planned.fpr_now, 1'000'000);
+}
+
+TEST(Rate, HoldsWhileAFileGrows) {
+  for (const double fpr : {0.5, 1e-2, 1e-4}) {
+    const Scratch dir;
+    build(dir / "f", sequence(0, 50'000), Bloom{.fpr = fpr}, kIntegerKeys);
+    Writer::open(dir / "f").add(sequence(50'000, 1'500'000));
+    const Filter filter = Filter::open(dir / "f");
+    EXPECT_GT(filter.info().segments.size(), 2U);
+    EXPECT_EQ(count_hits(filter, sequence(0, 1'550'000)), 1'550'000U);
+    EXPECT_LE(count_hits(filter, sequence(1 << 30, 4'000'000)), binomial_bound(fpr, 4'000'000));
+  }
+}
+
+TEST(Size, GrowthReachesBillionsOfKeysWithinTheRate) {
+  std::vector<SegmentEntry> segments;
+  u64 keys = 0;
+  double rate = 0;
+  while (const auto next = next_bloom_segment(1e-8, segments, keys)) {
+    keys += segments.emplace_back(*next).limit;
+    rate += traits(Kind::bloom).rate({}, *next, static_cast<double>(next->limit));
+  }
+  EXPECT_GT(keys, 17'000'000'000U);
+  EXPECT_LE(rate, 1e-8);
+}
+
+TEST(Size, IsWithinFifteenPercentOfTheTextbook) {
+  for (const u64 keys : {u64{1'000'000}, u64{10'000'000'000}}) {
+    for (int step = 0; step <= 140; ++step) {
+      const double fpr = std::pow(10, -2 - step / 20.0);
+      // Beyond this the floor of a 64-bit hash is a large part of the rate.
+      if (static_cast<double>(keys) * 0x1p-64 > fpr / 20) continue;
+      const double textbook =
+          static_cast<double>(keys) * -std::log(fpr) / std::numbers::ln2 / std::numbers::ln2 / 8;
+      const Info info = plan(Bloom{keys, fpr});
+      EXPECT_LE(static_cast<double>(info.file_bytes), 1.15 * textbook) << fpr;
+      EXPECT_GE(static_cast<double>(info.file_bytes), textbook) << fpr;
+      EXPECT_LE(info.fpr_now, fpr);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace bitsieve

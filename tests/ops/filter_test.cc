@@ -1,0 +1,143 @@
+#include <random>
+
+#include "support.h"
+
+namespace bitsieve {
+namespace {
+
+TEST(Filter, AnIntegerIsOneKeyAtEveryWidthAndAsText) {
+  for (const KeyRule rule : {KeyRule::integer, KeyRule::text, KeyRule::bytes, KeyRule::fold}) {
+    const Scratch dir;
+    Builder builder(dir / "f", Bloom{.fpr = 1e-9}, {.key = rule});
+    builder.add(42);
+    builder.add(std::vector<std::int8_t>{-1});
+    builder.add("7");
+    builder.commit();
+    const Filter filter = Filter::open(dir / "f");
+    EXPECT_TRUE(filter.contains("42") && filter.contains(u8{42}) && filter.contains(i64{-1}) &&
+                filter.contains("-1") && filter.contains(7U));
+    EXPECT_FALSE(filter.contains(kMaxU64) || filter.contains(255) || filter.contains(43));
+    EXPECT_EQ(answers(filter, std::vector<i64>{-1, 1, 42}), (std::vector<u8>{1, 0, 1}));
+    EXPECT_EQ(answers(filter, std::vector<u32>{0xffffffff, 7}), (std::vector<u8>{0, 1}));
+  }
+}
+
+TEST(Filter, AppliesTheStoredKeyRule) {
+  const Scratch dir;
+  build(dir / "f", std::vector<std::string>{" Chloe\u0301\n", "", "STRASSE"}, Bloom{.fpr = 1e-9},
+        {.key = KeyRule::fold});
+  const Filter filter = Filter::open(dir / "f");
+  EXPECT_EQ(filter.info().keys, 2);
+  EXPECT_EQ(
+      answers(filter, std::vector<std::string_view>{" ", "chlo\u00e9", "chloe", "", "Stra\u00dfe"}),
+      (std::vector<u8>{0, 1, 0, 0, 1}));
+  const std::vector<std::int32_t> offsets = {0, 7, 8};
+  EXPECT_EQ(answers(filter, Keys("strassex", std::span(offsets))), (std::vector<u8>{1, 0}));
+  EXPECT_EQ(error_of([&] { filter.contains("\xff"); }), ErrorCode::bad_key);
+  EXPECT_EQ(error_of([&] { filter.contains(sequence(0, 2), {}); }), ErrorCode::invalid_argument);
+  EXPECT_EQ(error_of([&] { Writer::open(dir / "f").add(" "); }), ErrorCode::bad_key);
+}
+
+TEST(Builder, MakesNoFileWithoutACommitOrAfterAFailure) {
+  const Scratch dir;
+  Builder(dir / "f").add("never committed");
+  Builder builder(dir / "f", Bloom{}, kIntegerKeys);
+  EXPECT_EQ(error_of([&] { builder.add(std::vector<std::string>{"1", "x"}); }), ErrorCode::bad_key);
+  EXPECT_EQ(error_of([&] { builder.commit(); }), ErrorCode::invalid_argument);
+  EXPECT_TRUE(fs::is_empty(dir / ""));
+}
+
+TEST(Builder, TakesTheCallersOwnHashes) {
+  const Scratch dir;
+  const auto own = static_cast<Hash>(0x8123);
+  build(dir / "a", sequence(0, 1000), Classic{}, {.hash = own});
+  build(dir / "b", sequence(0, 1000), Classic{}, kIntegerKeys);
+  EXPECT_EQ(inspect(dir / "a").hash, own);
+  EXPECT_EQ(count_hits(Filter::open(dir / "a"), sequence(0, 1000)), 1000U);
+  EXPECT_EQ(error_of([&] { merge(dir / "c", {dir / "a", dir / "b"}); }), ErrorCode::refused);
+}
+
+class LargerThanTheBudget : public testing::TestWithParam<Shape> {};
+
+TEST_P(LargerThanTheBudget, AnswersAndChangesAsWithAmpleMemory) {
+  const Scratch dir;
+  const Resources tight{.memory = kMinMemory};
+  std::vector<u64> keys = sequence(0, 300'000);
+  for (u64& key : keys) key = key * 2654435761 % 400'000'000;
+  const std::span<const u64> all(keys);
+  EXPECT_GT(build(dir / "tight", all.first(100'000), GetParam(), kIntegerKeys).file_bytes,
+            kMinMemory);
+  fs::copy_file(dir / "tight", dir / "ample");
+  Writer::open(dir / "tight", tight).add(all.subspan(50'000, 150'000));
+  Writer::open(dir / "ample").add(all.subspan(50'000, 150'000));
+  EXPECT_TRUE(read_file(dir / "tight") == read_file(dir / "ample"));
+  const std::vector<u8> grouped = answers(Filter::open(dir / "tight", {.resources = tight}), keys);
+  EXPECT_TRUE(grouped == answers(Filter::open(dir / "ample", {.resources = {.threads = 2}}), keys));
+  EXPECT_EQ(std::accumulate(grouped.begin(), grouped.end(), 0), 200'000);
+}
+
+INSTANTIATE_TEST_SUITE_P(Filter, LargerThanTheBudget,
+                         testing::Values(Bloom{15'000'000}, Classic{15'000'000},
+                                         Counting{4'000'000}, Bitmap{}, Tally{}));
+
+TEST(Filter, GrowsOnceForAnAddThatComesInTheOrderOfItsPages) {
+  const Scratch dir;
+  const Resources tight{.memory = kMinMemory};
+  build(dir / "f", sequence(0, 6'000'000), Bloom{.fpr = 1e-10}, kIntegerKeys);
+  Writer::open(dir / "f", tight).add(sequence(5'900'000, 1'500'000));
+  const Filter filter = Filter::open(dir / "f", {.resources = tight});
+  EXPECT_EQ(count_hits(filter, sequence(5'000'000, 3'000'000)), 2'400'000U);
+  EXPECT_EQ(filter.info().segments.size(), 2U);
+  EXPECT_EQ(filter.info().keys, 7'400'000);
+  EXPECT_LE(filter.info().fpr_now, 1e-10);
+}
+
+TEST(Counting, NeverLosesAKeyThatIsStillIn) {
+  const Scratch dir;
+  create(dir / "f", Counting{2000, 0.01}, kIntegerKeys);
+  Writer writer = Writer::open(dir / "f");
+  const Filter filter = Filter::open(dir / "f");
+  std::mt19937_64 random(1);
+  std::vector<u64> held(40, 7);  // So often that its counters stick.
+  writer.add(held);
+  for (int round = 0; round < 60; ++round) {
+    std::vector<u64> more(50);
+    for (u64& key : more) key = random() % 1500;
+    writer.add(more);
+    held.insert(held.end(), more.begin(), more.end());
+    std::ranges::shuffle(held, random);
+    writer.remove(std::span(held).last(30));
+    held.resize(held.size() - 30);
+    ASSERT_EQ(count_hits(filter, held), held.size());
+  }
+  EXPECT_GE(filter.info().stuck_counters.value(), filter.info().k);
+  writer.remove(held);
+  EXPECT_LT(count_hits(filter, sequence(0, 1500)), 10U);
+}
+
+TEST(Slices, JoinToTheBytesOfOneBuild) {
+  for (const u64 count : {u64{3}, u64{100'000}}) {
+    const Scratch dir;
+    const std::vector<u64> keys = sequence(0, count);
+    std::vector<u64> hashes(count);
+    ASSERT_EQ(hash_keys({}, keys, hashes), count);
+    std::vector<fs::path> files;
+    u64 distinct = 0;
+    for (u32 index = 0; index < 8; ++index) {
+      Slice slice(files.emplace_back(dir / std::to_string(index)), {}, {}, index, 8);
+      for (const u64& hash : hashes) {
+        if (hash >> 61 == index) slice.add(std::vector{hash, hash});
+      }
+      distinct += slice.distinct_keys();
+      slice.write(count);
+    }
+    join_slices(dir / "joined", {}, {}, distinct, files);
+    build(dir / "whole", keys);
+    EXPECT_TRUE(read_file(dir / "joined") == read_file(dir / "whole"));
+    EXPECT_EQ(error_of([&] { join_slices(dir / "joined", {}, {}, count + 9000, files); }),
+              ErrorCode::invalid_argument);
+  }
+}
+
+}  // namespace
+}  // namespace bitsieve

@@ -1,0 +1,40 @@
+"""Runs the benchmark suites named on the command line in the current folder.
+
+`tools/dev bench` installs the peers, builds the programs and puts them on the PATH.
+"""
+
+import sys
+from collections.abc import Callable
+
+import large
+import peers
+import sweep
+
+SUITES: dict[str, Callable[[], None]] = {
+    "lookups": peers.lookups,
+    "command": peers.command,
+    "sharing": peers.sharing,
+    "exact": peers.exact,
+    "inputs": peers.inputs,
+    "foreign": peers.foreign,
+    "python": peers.python,
+    "spark": peers.spark,
+    "sweep": sweep.sweep,
+    "capped": large.capped,
+    "scaling": large.scaling,
+    "beyond-ram": large.beyond_ram,
+    "problems": large.problems,
+}
+
+
+def main() -> None:
+    names = sys.argv[1:]
+    if not names or not set(names) <= SUITES.keys():
+        sys.exit("choose suites from: " + " ".join(SUITES))
+    for name in names:
+        print(f"\n{name}", flush=True)
+        SUITES[name]()
+
+
+if __name__ == "__main__":
+    main()
