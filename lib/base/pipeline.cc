@@ -27,14 +27,33 @@ class Runner {
     std::exception_ptr error;
   };
 
+  // A thread that has claimed a job does it itself, unless another is idle. Then it goes on
+  // claiming, so that a slow source, such as a decompressor, never waits for a thread to wake.
   void serve(unsigned thread) {
-    Job job{.thread = thread};
-    while (claim(job)) {
-      if (thread == 0 && job.number == 0) start_helpers();
-      Slot& slot = slots_[job.slot];
-      if (!slot.error) slot.error = attempt(stages_.work, job);
-      hand_in(slot, thread);
+    std::unique_lock lock(mutex_);
+    while (!failure_) {
+      if (started_ < claimed_) {
+        work(lock, job_at(started_++, thread));
+      } else if (exhausted_) {
+        break;
+      } else if (can_claim()) {
+        while (claim(lock, thread) && idle_ >= claimed_ - started_ && can_claim())
+          changed_.notify_one();
+        if (exhausted_ || idle_ != 0) changed_.notify_all();
+      } else {
+        ++idle_;
+        changed_.wait(lock);
+        --idle_;
+      }
     }
+  }
+
+  Job job_at(u64 number, unsigned thread) const {
+    return {number, static_cast<unsigned>(number % slots_.size()), thread};
+  }
+
+  bool can_claim() const {
+    return !claiming_ && !exhausted_ && !failure_ && claimed_ - finished_ < slots_.size();
   }
 
   void start_helpers() {
@@ -46,35 +65,33 @@ class Runner {
     }
   }
 
-  bool claim(Job& job) {
-    const std::lock_guard one_claim(claim_mutex_);
-    if (exhausted_) return false;
-    {
-      std::unique_lock lock(mutex_);
-      slot_freed_.wait(lock, [&] { return failure_ || claimed_ - finished_ < slots_.size(); });
-      if (failure_) return false;
-    }
-    job.number = claimed_;
-    job.slot = claimed_ % slots_.size();
-    try {
-      exhausted_ = !stages_.claim(job);
-      if (exhausted_) return false;
-    } catch (...) {
-      slots_[job.slot].error = std::current_exception();
-      exhausted_ = true;
-    }
-    ++claimed_;
-    return true;
+  bool claim(std::unique_lock<std::mutex>& lock, unsigned thread) {
+    const Job job = job_at(claimed_, thread);
+    claiming_ = true;
+    lock.unlock();
+    bool found = false;
+    const std::exception_ptr error =
+        attempt([&](const Job& next) { found = stages_.claim(next); }, job);
+    if (found && job.number == 0) start_helpers();
+    lock.lock();
+    claiming_ = false;
+    slots_[job.slot].error = error;
+    exhausted_ = !found;
+    if (found || error) ++claimed_;
+    return found;
   }
 
   // Whoever completes the oldest job finishes it and all that are ready behind it.
-  void hand_in(Slot& done, unsigned thread) {
-    std::unique_lock lock(mutex_);
+  void work(std::unique_lock<std::mutex>& lock, const Job& own) {
+    Slot& done = slots_[own.slot];
+    lock.unlock();
+    if (!done.error) done.error = attempt(stages_.work, own);
+    lock.lock();
     done.ready = true;
     if (finishing_) return;
     finishing_ = true;
     while (!failure_) {
-      const Job job{finished_, static_cast<unsigned>(finished_ % slots_.size()), thread};
+      const Job job = job_at(finished_, own.thread);
       Slot& slot = slots_[job.slot];
       if (!slot.ready) break;
       lock.unlock();
@@ -84,7 +101,7 @@ class Runner {
       failure_ = error;
       ++finished_;
       if (error && stages_.interrupt) stages_.interrupt();
-      slot_freed_.notify_all();
+      if (error || !claiming_) changed_.notify_all();
     }
     finishing_ = false;
   }
@@ -103,13 +120,14 @@ class Runner {
   std::vector<Slot> slots_;
   std::vector<std::thread> helpers_;
 
-  std::mutex claim_mutex_;
-  u64 claimed_ = 0;
-  bool exhausted_ = false;
-
   std::mutex mutex_;
-  std::condition_variable slot_freed_;
+  std::condition_variable changed_;
+  u64 claimed_ = 0;
+  u64 started_ = 0;
   u64 finished_ = 0;
+  unsigned idle_ = 0;
+  bool exhausted_ = false;
+  bool claiming_ = false;
   bool finishing_ = false;
   std::exception_ptr failure_;
 };

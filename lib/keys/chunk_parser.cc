@@ -85,14 +85,17 @@ void ChunkParser::refuse(size_t item, Fault fault) {
   cells_[item] = {};
 }
 
-void ChunkParser::cut_lines(const char* text, std::span<const u32> starts, const Dialect& dialect) {
+bool ChunkParser::cut_lines(const char* text, std::span<const u32> starts, const Dialect& dialect) {
   std::string_view* const cells = cells_.data();
   const size_t count = starts.size() - 1;
   const u32 crlf = dialect.ends == LineEnds::nul ? 0 : 1;
+  bool tight = true;
   for (size_t i = 0; i < count; ++i) {
-    const u32 size = starts[i + 1] - starts[i] - 1;
-    const char* const line = text + starts[i];
-    cells[i] = {line, size - (size != 0 && line[size - 1] == '\r' ? crlf : 0)};
+    cells[i] = {text + starts[i], starts[i + 1] - starts[i] - 1};
+    if (is_tight(cells[i])) [[likely]]
+      continue;
+    if (cells[i].ends_with('\r')) cells[i].remove_suffix(crlf);
+    tight = tight && is_tight(cells[i]);
   }
   for (size_t i = 0; dialect.field != 0 && i < count; ++i) {
     if (rule_ == KeyRule::ip && is_comment(cells[i])) {
@@ -101,6 +104,7 @@ void ChunkParser::cut_lines(const char* text, std::span<const u32> starts, const
       refuse(i, trim(cells[i]).empty() ? kNoKey : kNoField);
     }
   }
+  return tight && dialect.field == 0;
 }
 
 void ChunkParser::cut_table(std::string_view text, size_t first, size_t count,
@@ -169,12 +173,13 @@ void ChunkParser::parse(const Chunk& chunk, ChunkReport& report,
     refused_.clear();
     batch.starts_ = {starts + first, count + 1};
     batch.cells_ = {cells_.data(), count};
+    Purity purity = scan.plain ? Purity::plain : Purity::unknown;
     if (dialect.quoted) {
       cut_table(text, first, count, dialect);
-    } else {
-      cut_lines(text.data(), batch.starts_, dialect);
+    } else if (cut_lines(text.data(), batch.starts_, dialect) && scan.plain) {
+      purity = Purity::tight;
     }
-    keys_.parse(batch.cells_, scan.plain, refused_);
+    keys_.parse(batch.cells_, purity, refused_);
     for (const Skip& skip : keys_.skips()) {
       if (skip.fault != kNoKey) batch.reject(skip.item, skip.fault);
     }

@@ -58,7 +58,8 @@ class alignas(kLineBytes) ChunkParser {
              const std::function<void(const Batch&)>& take);
 
  private:
-  void cut_lines(const char* text, std::span<const u32> starts, const Dialect& dialect);
+  // True if every cell is a whole line with nothing to trim.
+  bool cut_lines(const char* text, std::span<const u32> starts, const Dialect& dialect);
   void cut_table(std::string_view text, size_t first, size_t count, const Dialect& dialect);
   void refuse(size_t item, Fault fault);
 

@@ -7,6 +7,7 @@
 #include "keys/address.h"
 #include "keys/integer.h"
 #include "keys/unicode.h"
+#include "simd/kernels.h"
 
 namespace bitsieve {
 namespace {
@@ -52,8 +53,8 @@ void KeyList::start(size_t items) {
 }
 
 char* KeyList::make_room(size_t size) {
-  if (blocks_.empty() || block_used_ + size + 8 > blocks_.back().size()) {
-    blocks_.emplace_back(std::max(size + 8, std::min(kMiB, 256 + 2 * block_used_)));
+  if (blocks_.empty() || block_used_ + size > blocks_.back().size()) {
+    blocks_.emplace_back(std::max(size, std::min(kMiB, 256 + 2 * block_used_)));
     block_used_ = 0;
   }
   return blocks_.back().data() + std::exchange(block_used_, block_used_ + size);
@@ -64,7 +65,7 @@ std::string_view KeyList::keep(std::string_view text) {
   return {copy, text.copy(copy, text.size())};
 }
 
-void KeyList::parse(Texts texts, bool plain, std::span<const Skip> refused) {
+void KeyList::parse(Texts texts, Purity purity, std::span<const Skip> refused) {
   start(texts.size());
   switch (design_.rule) {
     case KeyRule::bytes:
@@ -78,7 +79,13 @@ void KeyList::parse(Texts texts, bool plain, std::span<const Skip> refused) {
       break;
     case KeyRule::text:
     case KeyRule::fold:
-      parse_text(texts, plain);
+      if (purity != Purity::tight) {
+        parse_text(texts, purity == Purity::plain);
+      } else if (design_.rule == KeyRule::fold) {
+        fold_tight(texts);
+      } else {
+        view_.bytes = texts.data();
+      }
       break;
     case KeyRule::hex:
       parse_digests(texts);
@@ -122,11 +129,20 @@ void KeyList::parse_text(Texts texts, bool plain) {
     }
     if (fold && ascii) {
       char* const lower = make_room(text.size());
-      lower_ascii(text, lower);
+      kernels().lower_ascii(text, lower);
       text = {lower, text.size()};
     }
     *out++ = text;
   }
+}
+
+void KeyList::fold_tight(Texts texts) {
+  const std::string_view all(texts.front().begin(), texts.back().end());
+  char* const lower = make_room(all.size());
+  kernels().lower_ascii(all, lower);
+  std::string_view* out = bytes_.data();
+  for (const std::string_view text : texts)
+    *out++ = {lower + (text.data() - all.data()), text.size()};
 }
 
 void KeyList::parse_digests(Texts texts) {
@@ -144,7 +160,7 @@ void KeyList::parse_digests(Texts texts) {
       continue;
     }
     char* const lower = make_room(digest.size());
-    lower_ascii(digest, lower);
+    kernels().lower_ascii(digest, lower);
     *out++ = {lower, digest.size()};
   }
 }
@@ -268,7 +284,7 @@ void KeyList::take(const Keys& keys, bool skip_blank) {
       keys.width() == 4 ? cut(static_cast<const u32*>(keys.data()))
                         : cut(static_cast<const u64*>(keys.data()));
     }
-    parse({texts, size}, false);
+    parse({texts, size}, Purity::unknown);
   }
   for (const Skip& skip : skips_) {
     const bool range = std::ranges::binary_search(ranges_, skip.item, {}, &RangeKey::item);

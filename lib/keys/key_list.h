@@ -25,6 +25,13 @@ struct RangeKey {
   Interval values;
 };
 
+// What a caller has found out about a batch of texts on its way.
+enum class Purity {
+  unknown,
+  plain,  // No byte is zero or beyond ASCII.
+  tight,  // Plain, with nothing to trim, and in order within one buffer.
+};
+
 // One batch of keys in their canonical form. Each call replaces the batch before; the keys may
 // point into what they were made from.
 class KeyList {
@@ -38,9 +45,8 @@ class KeyList {
     take_ranges_ = take_ranges;
   }
 
-  // `plain`: the caller knows that no byte is zero or beyond ASCII. The items in `refused` are
-  // empty, and are skipped with the fault given.
-  void parse(std::span<const std::string_view> texts, bool plain,
+  // The items in `refused` are empty, and are skipped with the fault given.
+  void parse(std::span<const std::string_view> texts, Purity purity,
              std::span<const Skip> refused = {});
   // Throws ErrorCode::bad_key for a key that the rule rejects, and for a blank one unless
   // `skip_blank`.
@@ -58,6 +64,7 @@ class KeyList {
  private:
   void start(size_t items);
   void parse_text(std::span<const std::string_view> texts, bool plain);
+  void fold_tight(std::span<const std::string_view> texts);
   void parse_digests(std::span<const std::string_view> texts);
   template <class Quick, class General>
   void parse_values(std::span<const std::string_view> texts, Quick quick, General general);

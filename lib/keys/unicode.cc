@@ -76,12 +76,6 @@ bool is_settled(std::string_view character, utf8proc_int32_t code, bool fold) {
   return answer.load(std::memory_order_relaxed) == yes;
 }
 
-u64 lower_word(u64 word) {
-  const u64 capitals =
-      (word + kOnes * (0x80 - 'A')) & ~(word + kOnes * (0x7f - 'Z')) & kOnes * 0x80;
-  return word | capitals >> 2;
-}
-
 }  // namespace
 
 std::string_view trim(std::string_view text) {
@@ -121,14 +115,6 @@ Fault compose(std::string_view& text, bool fold, std::string& scratch) {
   normalize(text, fold, scratch);
   text = scratch;
   return nullptr;
-}
-
-void lower_ascii(std::string_view text, char* out) {
-  const size_t size = text.size();
-  if (size < 8) return store(out, lower_word(load_short(text.data(), size)));
-  for (size_t at = 0; at + 8 < size; at += 8)
-    store(out + at, lower_word(load<u64>(text.data() + at)));
-  store(out + size - 8, lower_word(load<u64>(text.data() + size - 8)));
 }
 
 Fault to_utf16(std::string_view text, std::string& out) {

@@ -26,9 +26,6 @@ std::string_view trim(std::string_view text);
 // and otherwise points into `scratch`.
 Fault compose(std::string_view& text, bool fold, std::string& scratch);
 
-// Copies ASCII text in lower case. `out` has room for at least 8 bytes.
-void lower_ascii(std::string_view text, char* out);
-
 // Little-endian, as Java's strings are hashed.
 Fault to_utf16(std::string_view text, std::string& out);
 

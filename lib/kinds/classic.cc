@@ -41,6 +41,7 @@ class ClassicLayout final : public CellLayout<1> {
 
  private:
   static constexpr size_t kTile = 256;
+  static constexpr size_t kStretch = 32;
   // After so many probes, nearly every key that is left is present.
   static constexpr unsigned kSiftingRounds = 4;
 
@@ -66,14 +67,19 @@ class ClassicLayout final : public CellLayout<1> {
     }
     unsigned round = 1;
     for (; round < std::min(spots_per_key(), kSiftingRounds + 1); ++round) {
-      for (size_t i = 0; i < left; ++i) passed[i] = get(pages, pending[i].bit) != 0;
       size_t kept = 0;
-      for (size_t i = 0; i < left; ++i) {
-        pending[kept] = pending[i];
-        kept += passed[i] ? 1 : 0;
+      // In short stretches, so that new fetches start before the last ones have all come in.
+      for (size_t from = 0; from < left; from += kStretch) {
+        const size_t to = std::min(left, from + kStretch);
+        for (size_t i = from; i < to; ++i) passed[i] = get(pages, pending[i].bit) != 0;
+        size_t fresh = kept;
+        for (size_t i = from; i < to; ++i) {
+          pending[kept] = pending[i];
+          kept += passed[i] ? 1 : 0;
+        }
+        for (; fresh < kept; ++fresh) advance(pending[fresh]);
       }
       left = kept;
-      for (size_t i = 0; i < left; ++i) advance(pending[i]);
     }
     std::fill_n(passed.begin(), left, true);
     for (; round < spots_per_key(); ++round) {
@@ -82,9 +88,8 @@ class ClassicLayout final : public CellLayout<1> {
         advance(pending[i]);
       }
     }
-    for (size_t i = 0; i < left; ++i) {
+    for (size_t i = 0; i < left; ++i)
       hits[pending[i].key] = passed[i] & (get(pages, pending[i].bit) != 0);
-    }
   }
 
   u64 m_;
@@ -99,6 +104,8 @@ struct Scheme {
   double hash_values = 0x1p64;
   // Probes in an arithmetic sequence modulo m sometimes fall on only a few different bits.
   bool arithmetic = false;
+  // How far its measured rate can lie above the theory's, depending on m.
+  double weakness = 1;
 };
 
 template <class Probe>
@@ -112,7 +119,7 @@ Scheme scheme_of(Hash hash) {
     case Hash::bkdr_sdbm_rs:
       return {.layout = make_layout<BkdrSdbmRsProbe>, .fixed_probes = 3};
     case Hash::leveldb:
-      return {make_layout<LevelDbProbe>, 8, 2 * k2To31, 30, 0, 0x1p32, true};
+      return {make_layout<LevelDbProbe>, 8, 2 * k2To31, 30, 0, 0x1p32, true, 3};
     case Hash::guava32:
       return {.layout = make_layout<Guava32Probe>,
               .bit_unit = 64,
@@ -193,12 +200,13 @@ SegmentEntry size_classic(const Design& design, const Sizing& sizing) {
   if (!stated_bits) {
     // The textbook's own rounding of k costs a fraction of a percent. Anything more is paid in
     // bits.
-    if (entry.fpr > 1.01 * fpr) {
-      if (with_bits(scheme.most_bits) > fpr || keys / scheme.hash_values > fpr / 2) {
+    const double aim = fpr / scheme.weakness;
+    if (entry.fpr > 1.01 * aim) {
+      if (with_bits(scheme.most_bits) > aim || keys / scheme.hash_values > 0.9 * aim) {
         refuse(concat("a rate of ", fpr));
       }
       with_bits(1 +
-                last_where(textbook, scheme.most_bits, [&](u64 m) { return with_bits(m) > fpr; }));
+                last_where(textbook, scheme.most_bits, [&](u64 m) { return with_bits(m) > aim; }));
     }
     entry.fpr = fpr;
   }

@@ -49,11 +49,4 @@ void search_ranges(const u8* pages, u64 count, const Digests& values, bool* hits
   }
 }
 
-u64 find_interval(const u8* pages, u64 count, u128 value,
-                  const std::function<void(u64)>& require_page) {
-  u64 found = 0;
-  descend<false>(pages, count, {&value, 1}, &found, require_page);
-  return found;
-}
-
 }  // namespace bitsieve

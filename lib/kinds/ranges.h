@@ -28,8 +28,4 @@ inline void put_interval(u8* pages, u64 index, const Interval& interval) {
 void search_ranges(const u8* pages, u64 count, const Digests& values, bool* hits,
                    const std::function<void(u64)>& require_page);
 
-// The index of the last interval that starts at or before `value`, or 0.
-u64 find_interval(const u8* pages, u64 count, u128 value,
-                  const std::function<void(u64)>& require_page);
-
 }  // namespace bitsieve

@@ -27,6 +27,11 @@ u64 waiting_memory(const Budget& budget) {
   return std::max(budget.holding() / 5, std::min(budget.holding() / 4 * 3, 32 * kMiB));
 }
 
+// Resident cells are numbered from one low address, so that one call serves all their stretches.
+u8* origin() {
+  return reinterpret_cast<u8*>(kPageBytes);  // NOLINT(performance-no-int-to-ptr)
+}
+
 }  // namespace
 
 CellImage::CellImage(Kind kind, u64 cells, const Budget& budget)
@@ -39,7 +44,8 @@ CellImage::CellImage(Kind kind, u64 cells, const Budget& budget)
                                                              Partitioner::kMostParts * kPageBits)) -
                                     1,
                         .memory = waiting_memory(budget),
-                        .lanes = budget.threads}) {
+                        .lanes = budget.threads}),
+      lanes_(budget.threads * sizeof(Lane)) {
   if (cell_bits(kind) == 1) {
     plain_ = std::make_unique<PlainCells<1>>(cells);
   } else {
@@ -53,26 +59,36 @@ void CellImage::promote(Stretch& stretch) {
   stretch.cells = resident_.emplace_back(kStretchBytes, Buffer::Use::dense).data();
 }
 
+void CellImage::flush(Lane& lane, size_t at_least) {
+  for (size_t stripe = 0; stripe < kImageStripes; ++stripe) {
+    size_t& size = lane.sizes[stripe];
+    if (size < at_least) continue;
+    std::unique_lock lock(stripes_[stripe], std::try_to_lock);
+    // A stripe that is taken can wait as long as another batch fits.
+    if (!lock && size <= kBatchKeys) continue;
+    if (!lock) lock.lock();
+    plain_->add(origin(), {lane.cells[stripe].data(), std::exchange(size, 0)});
+  }
+}
+
 template <unsigned kBits>
 void CellImage::add_cells(unsigned thread, std::span<const u64> cells) {
   constexpr u64 kStretchCells = 8 * kStretchBytes / kBits;
   Stretch* const stretches = stretches_.data<Stretch>();
-  // Resident cells are numbered from one low address, so that one call serves all their stretches.
-  u8* const origin = reinterpret_cast<u8*>(kPageBytes);  // NOLINT(performance-no-int-to-ptr)
-  std::array<u64, kBatchKeys> direct;
+  Lane& lane = lanes_.data<Lane>()[thread];
   std::array<u64, kBatchKeys> records;
-  size_t directs = 0;
   size_t waiting = 0;
   for (const u64 cell : cells) {
     const u8* const address = stretches[cell / kStretchCells].cells.load(std::memory_order_acquire);
-    direct[directs] =
-        (reinterpret_cast<u64>(address) - reinterpret_cast<u64>(origin)) * (8 / kBits) +
-        cell % kStretchCells;
-    records[waiting] = CellRun::record(cell);
-    directs += address != nullptr ? 1 : 0;
-    waiting += address != nullptr ? 0 : 1;
+    if (address == nullptr) {
+      records[waiting++] = CellRun::record(cell);
+      continue;
+    }
+    const size_t stripe = cell / kPageBits % kImageStripes;
+    const u64 start = reinterpret_cast<u64>(address) - reinterpret_cast<u64>(origin());
+    lane.cells[stripe][lane.sizes[stripe]++] = start * (8 / kBits) + cell % kStretchCells;
   }
-  plain_->add_shared(origin, {direct.data(), directs});
+  flush(lane, kBatchKeys / 2);
   waiting_.lane(thread).add(std::span<const u64>(records.data(), waiting));
   // A sample is enough to find the busy stretches, and keeps threads off each other's counters.
   constexpr u32 kSample = 32;
@@ -99,6 +115,7 @@ void CellImage::add_run(unsigned thread, u64 first, u64 last) {
 }
 
 void CellImage::write(SegmentWriter& writer, u64 page_shift) {
+  for (Lane& lane : std::span(lanes_.data<Lane>(), budget_.threads)) flush(lane, 1);
   const auto apply = [&](u8* pages, std::span<const u64> records) {
     std::array<u64, kBatchKeys> singles;
     size_t count = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <mutex>
 #include <vector>
@@ -38,6 +39,15 @@ class CellImage {
     std::atomic<u32> waiting = 0;  // Roughly how many of its keys are in the partitioner.
   };
 
+  // Threads take turns at a stripe of the resident cells, which is far cheaper than an atomic
+  // operation for each key.
+  static constexpr size_t kImageStripes = 8;
+  struct alignas(kLineBytes) Lane {
+    std::array<std::array<u64, 2 * kBatchKeys>, kImageStripes> cells;
+    std::array<size_t, kImageStripes> sizes{};
+  };
+
+  void flush(Lane& lane, size_t at_least);
   template <unsigned kBits>
   void add_cells(unsigned thread, std::span<const u64> cells);
   void promote(Stretch& stretch);
@@ -50,6 +60,8 @@ class CellImage {
   std::vector<Buffer> resident_;
   u64 most_resident_;
   Partitioner waiting_;
+  Buffer lanes_;
+  std::array<std::mutex, kImageStripes> stripes_;
 };
 
 }  // namespace bitsieve

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ops/range_windows.h"
 #include "ops/spot_space.h"
 
 namespace bitsieve {
@@ -9,7 +10,7 @@ namespace bitsieve {
 class GroupedLookup {
  public:
   static bool suits(const Store& store) {
-    return store.kind() != Kind::ranges && !store.fits_in_memory();
+    return !store.fits_in_memory() && !store.segments().empty();
   }
 
   GroupedLookup(const Store& store, const Budget& budget);
@@ -36,10 +37,24 @@ class GroupedLookup {
     u64 key;
   };
 
-  void test(const SpotSpace::Member& member, std::span<const Record> records);
+  struct RangeRecord {
+    u64 window;
+    u64 key;
+    u128 value;
+  };
 
+  void add_spots(Partitioner::Lane& lane, u64 first, const Digests& keys) const;
+  void add_values(Partitioner::Lane& lane, u64 first, const Digests& keys) const;
+  void test(const SpotSpace::Member& member, std::span<const Record> records);
+  void test(u64 window, std::span<const RangeRecord> records);
+  template <class AnyRecord>
+  void mark(std::span<const AnyRecord> records, const bool* hits);
+
+  const Store& store_;
   const Budget& budget_;
-  SpotSpace space_;
+  std::optional<SpotSpace> space_;  // One or the other.
+  std::optional<RangeWindows> windows_;
+  bool needs_all_ = false;
   u64 disk_room_;
   u64 room_;
   std::atomic<u64> size_ = 0;

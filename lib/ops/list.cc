@@ -38,16 +38,38 @@ void each_run(const Store& store, unsigned counts, const TakeInterval& take) {
   combine_intervals(MergeOp::unite, sources, take);
 }
 
+// The digits of 0000 to 9999.
+constexpr auto kEndings = [] {
+  std::array<u32, 10'000> digits{};
+  for (u32 n = 0; n < digits.size(); ++n)
+    digits[n] = 0x30303030 | n / 1000 | n / 100 % 10 << 8 | n / 10 % 10 << 16 | n % 10 << 24;
+  return digits;
+}();
+
 class Lines {
  public:
   Lines(KeyRule rule, char terminator)
       : format_(rule == KeyRule::ip ? format_address : format_integer), terminator_(terminator) {}
 
   void make_room(u64 members) { buffer_.reserve(size_ + members * kLongestAddress); }
+  // Values come in order, so most integers differ from the one before only in their last digits.
   void put(u128 value) {
-    char* const end = format_(value, buffer_.data<char>() + size_);
-    *end = terminator_;
-    size_ = end + 1 - buffer_.data<char>();
+    char* const out = buffer_.data<char>() + size_;
+    const auto step = static_cast<u64>(value - stem_value_);
+    size_t length = stem_length_;
+    if (length != 0 && step < kEndings.size() && high_half(value - stem_value_) == 0) {
+      std::memcpy(out, stem_.data(), stem_.size());
+      store(out + length - 4, kEndings[step]);
+    } else {
+      length = format_(value, out) - out;
+      if (format_ == format_integer && value >= kIntegerZero + kEndings.size()) {
+        std::memcpy(stem_.data(), out, stem_.size());
+        stem_value_ = value - static_cast<u64>(value) % kEndings.size();
+        stem_length_ = length;
+      }
+    }
+    out[length] = terminator_;
+    size_ += length + 1;
   }
   size_t size() const { return size_; }
   void flush(const Sink& out) {
@@ -59,6 +81,9 @@ class Lines {
   char terminator_;
   Buffer buffer_;
   size_t size_ = 0;
+  std::array<char, 32> stem_{};
+  u128 stem_value_ = 0;
+  size_t stem_length_ = 0;
 };
 
 void list_dense(const Store& store, unsigned counts, char terminator, const Sink& out) {

@@ -22,8 +22,6 @@ class SpotSpace {
   std::span<const Member> members() const { return members_; }
   u64 last() const { return last_; }
   unsigned spots_per_key() const;
-  // Whether a key is present only if all its spots are, instead of if any is.
-  bool needs_all() const { return spots_per_key() > 1; }
 
   // Calls `take(first_key, numbers)` for slices of the keys: spots_per_key() numbers for each key,
   // with kMaxU64 for one outside the file unless that is a valid number.

@@ -10,17 +10,17 @@ namespace {
 // Passes on a part's records as the spots of one segment.
 template <class Take>
 void read_spots(const Part& part, const SpotSpace::Member& member, Take take) {
-  part.read_all<u64>([&](std::span<const u64> run) {
-    std::array<u64, kBatchKeys> spots;
-    for (size_t at = 0; at < run.size(); at += kBatchKeys) {
-      size_t count = 0;
-      for (const u64 number : run.subspan(at, std::min(kBatchKeys, run.size() - at))) {
-        spots[count] = number - member.bias;
-        count += spots[count] <= member.segment->layout().last_spot() ? 1 : 0;
-      }
-      take(std::span<const u64>(spots.data(), count));
-    }
-  });
+  part.read_all<u64>(
+      [&](std::span<const u64> run) {
+        std::array<u64, kBatchKeys> spots;
+        size_t count = 0;
+        for (const u64 number : run) {
+          spots[count] = number - member.bias;
+          count += spots[count] <= member.segment->layout().last_spot() ? 1 : 0;
+        }
+        take(std::span<const u64>(spots.data(), count));
+      },
+      kBatchKeys);
 }
 
 }  // namespace
@@ -76,15 +76,15 @@ void StagedChange::change_pages(const SpotSpace& space, const Partitioner& spots
               });
 }
 
+void StagedChange::open_pages(const SpotSpace& space, const Partitioner& spots) {
+  change_pages(space, spots, "preparing", [&](const Segment& segment, auto some) {
+    file_.session().open_pages(segment, some);
+  });
+}
+
 void StagedChange::add_spots(const SpotSpace& space, const Partitioner& spots) {
-  Session& session = file_.session();
-  // A change that cannot be repeated must not stop half way for a full disk or a damaged page.
-  if (traits(file_.design().kind).counts_repeats) {
-    change_pages(space, spots, "preparing",
-                 [&](const Segment& segment, auto some) { session.open_pages(segment, some); });
-  }
   change_pages(space, spots, "adding", [&](const Segment& segment, std::span<const u64> some) {
-    session.open_pages(segment, some);
+    file_.session().open_pages(segment, some);
     file_.add_spots(segment, some);
   });
 }
@@ -116,14 +116,25 @@ void StagedChange::add_to_filter() {
   });
   u64 fresh = count_distinct(*identities, budget_, budget_.working() / 2);
   identities = nullptr;
-  add_spots(SpotSpace(store, &file_.reserve(fresh, true)), *spots);
+  const Segment& segment = file_.reserve(fresh, true);
+  const SpotSpace space(store, &segment);
+  try {
+    // A filter that cannot grow must not lose its room, or stop half way, for a full disk.
+    if (store.kind() != Kind::bloom) open_pages(space, *spots);
+  } catch (const Error&) {
+    file_.uncount(segment, fresh);
+    throw;
+  }
+  add_spots(space, *spots);
 }
 
 void StagedChange::add() {
   if (keys_.size() != 0 && !is_exact(file_.design().kind)) return add_to_filter();
   if (keys_.size() != 0) {
     const SpotSpace space(file_.store());
-    add_spots(space, *locate_all(space));
+    const auto spots = locate_all(space);
+    if (traits(file_.design().kind).counts_repeats) open_pages(space, *spots);
+    add_spots(space, *spots);
   }
   for (const Interval& values : ranges_) file_.add_range(values);
 }
@@ -177,9 +188,7 @@ u64 StagedChange::remove(bool skip_absent) {
            "passes over them");
     }
     if (!repeats) skipped = absent;
-    change_pages(space, *spots, "preparing", [&](const Segment& segment, auto some) {
-      file_.session().open_pages(segment, some);
-    });
+    open_pages(space, *spots);
     file_.session().save_marks();
     change_pages(space, *spots, "removing", [&](const Segment& segment, std::span<const u64> some) {
       u64 gone = 0;

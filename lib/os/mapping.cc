@@ -72,9 +72,9 @@ void Mapping::will_read(u64 offset, u64 size) const {
   }
 }
 
-void Mapping::prepare_store(u64 offset, u64 size) const {
-  // Kernels before 5.14 reject the advice. There, allocating the page alone is enough.
-  if (advise_range(offset, size, kPopulateWrite) == 0 || errno != EFAULT) return;
+bool Mapping::prepare_store(u64 offset, u64 size) const {
+  if (advise_range(offset, size, kPopulateWrite) == 0) return true;
+  if (errno != EFAULT) return false;
   errno = ENOSPC;
   fail_system(name_, "write");
 }

@@ -47,8 +47,14 @@ inline u64 count_bits(const u8* data, size_t size, u64 mask) {
 }
 
 inline u64 count_common_bits(const u8* a, const u8* b, size_t size) {
-  return count_in(size,
-                  [=](size_t i) HWY_ATTR { return hn::And(load_words(a, i), load_words(b, i)); });
+  // The processor's own prefetcher stops at the end of each page, and the next is usually wanted.
+  return count_in(size, [=](size_t i) HWY_ATTR {
+    if (i % 8 == 0) {
+      __builtin_prefetch(a + 8 * i + 512);
+      __builtin_prefetch(b + 8 * i + 512);
+    }
+    return hn::And(load_words(a, i), load_words(b, i));
+  });
 }
 
 inline void combine_bits(BitOp op, u8* into, const u8* other, size_t size) {

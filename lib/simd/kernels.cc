@@ -40,6 +40,7 @@ constexpr Kernels kKernels = {
     .combine_bits = combine_bits,
     .find_bits = find_bits,
     .find_lines = find_lines,
+    .lower_ascii = lower_ascii,
     .match_bytes = match_bytes,
 };
 

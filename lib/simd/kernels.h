@@ -48,6 +48,8 @@ struct Kernels {
   size_t (*find_bits)(std::span<const u64> words, u32* places);
   // Writes the offset of each line end. `ends` needs room for `text.size() + kTextPadding`.
   LineScan (*find_lines)(std::string_view text, LineEnds kind, u32* ends);
+  // Copies text with its ASCII capitals in lower case. It needs no padding.
+  void (*lower_ascii)(std::string_view text, char* out);
   // For each 64 bytes, writes a word for each of the four `wanted` bytes, with a bit for each
   // match.
   void (*match_bytes)(std::string_view text, const char* wanted, u64* masks);

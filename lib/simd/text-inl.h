@@ -87,6 +87,30 @@ inline LineScan find_lines(std::string_view text, LineEnds kind, u32* ends) {
   return {static_cast<size_t>(out - ends), unusual == 0};
 }
 
+// With the widest vectors that the text fills; the last one overlaps the one before.
+template <size_t kMost = 64>
+HWY_INLINE void lower_within(std::string_view text, char* out) {
+  const hn::CappedTag<std::int8_t, kMost> chars;
+  const size_t lanes = hn::Lanes(chars);
+  if (text.size() < lanes) {
+    if constexpr (kMost > 1) lower_within<kMost / 4>(text, out);
+    return;
+  }
+  const auto lower_at = [&](size_t at) HWY_ATTR {
+    const auto some = hn::LoadU(chars, reinterpret_cast<const std::int8_t*>(text.data() + at));
+    const auto capital =
+        hn::And(hn::Gt(some, hn::Set(chars, 'A' - 1)), hn::Lt(some, hn::Set(chars, 'Z' + 1)));
+    hn::StoreU(hn::Or(some, hn::IfThenElseZero(capital, hn::Set(chars, 0x20))), chars,
+               reinterpret_cast<std::int8_t*>(out + at));
+  };
+  for (size_t at = 0; at + lanes < text.size(); at += lanes) lower_at(at);
+  lower_at(text.size() - lanes);
+}
+
+inline void lower_ascii(std::string_view text, char* out) {
+  lower_within(text, out);
+}
+
 inline void match_bytes(std::string_view text, const char* wanted, u64* masks) {
   const char a = wanted[0];
   const char b = wanted[1];

@@ -114,6 +114,10 @@ u64 Part::bytes() const {
   return total;
 }
 
+bool Part::is_in_memory() const {
+  return owner_->bytes_on_disk() == 0;
+}
+
 std::vector<Extent> Part::extents() const {
   std::vector<Extent> all;
   for (const Partitioner::Lane& lane : owner_->lanes_) {

@@ -31,15 +31,20 @@ class Part {
   u64 first_key() const;
   u64 last_key() const;
   u64 bytes() const;
+  bool is_in_memory() const;
 
   // Passes on runs of whole records, until `take` returns false. Safe from any thread.
   using TakeRun = std::function<bool(std::span<const u8>)>;
   bool read(const TakeRun& take) const { return read_extents(extents(), take); }
 
+  // In runs of at most `most` records.
   template <class Record, class Take>
-  void read_all(Take take) const {
-    read([&](std::span<const u8> run) {
-      take(as_records<Record>(run));
+  void read_all(Take take, size_t most = kMaxU64) const {
+    read([&](std::span<const u8> bytes) {
+      for (std::span run = as_records<Record>(bytes); !run.empty();
+           run = run.subspan(std::min(most, run.size()))) {
+        take(run.first(std::min(most, run.size())));
+      }
       return true;
     });
   }

@@ -151,10 +151,11 @@ void Session::open_page(const Segment& segment, u64 number) {
   if (pages.contains(number)) return;
   const u64 offset = segment.offset_of(number);
   PageEntry entry = segment.page_entry(number);
-  // A page of zeros may be a hole, here or in a sparse copy.
-  if (entry.sum() == 0) store_->file().allocate(segment.entry().offset + offset, kPageBytes);
+  // A page of zeros may be a hole, here or in a sparse copy. Even reading one can need space.
+  if (!segment.mapping().prepare_store(offset, kPageBytes) && entry.sum() == 0) {
+    store_->file().allocate(segment.entry().offset + offset, kPageBytes);
+  }
   if (!entry.is_open()) segment.require(number);
-  segment.mapping().prepare_store(offset, kPageBytes);
   u64 expected = entry.stored();
   // If this fails, another writer has just marked it.
   segment.stored_entry(number).compare_exchange_strong(expected, entry.opened().stored());

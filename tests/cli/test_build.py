@@ -120,7 +120,7 @@ def test_what_cannot_be_made_is_refused(options):
 @pytest.mark.parametrize(
     "options",
     [
-        "--capacity 210M",
+        "--capacity 211M",
         "--capacity 2.2G",
         "--kind classic --capacity 4294967296 --bits-per-key 1 --probes 1",
         "--kind classic --capacity 2G",
@@ -142,18 +142,18 @@ def test_bits_spread_evenly_beyond_32_bits(options):
 
 def test_exceptions_are_absent_through_every_operation():
     run("build -o plain --fpr 0.2", range(3000))
-    innocent = run("query plain", range(3000, 4000)).split()
+    innocent = run("query plain", range(3000, 9000)).split()
     write("except", [*innocent, 5])
     run("build -o f --fpr 0.2 --except except", range(3000))
     assert info("f")["exceptions"] == len(innocent) + 1 > 20
-    assert count("f", range(4000)) == 2999
+    assert count("f", range(9000)) == 2999
     assert "exceptions" in fails("add f", [5])
     run("build -o other --fpr 1e-9", [5])
     run("merge -o union f other")
     assert info("union")["exceptions"] == len(innocent)
-    assert count("union", range(4000)) == 3000
+    assert count("union", range(9000)) == 3000
     run("merge --op intersect -o both f plain")
-    assert count("both", range(4000)) == 2999
+    assert count("both", range(9000)) == 2999
 
 
 @pytest.mark.parametrize("kind", ["ranges", "bitmap"])

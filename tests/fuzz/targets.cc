@@ -145,7 +145,7 @@ void fuzz_table(std::string_view bytes) {
 
 void fuzz_values(KeyRule rule, std::string_view text) {
   KeyList list({.rule = rule});
-  list.parse({&text, 1}, false);
+  list.parse({&text, 1}, Purity::unknown);
   Interval values;
   const bool valid = succeeds([&] { values = parse_values(rule, text); });
   require((list.view().size == 1) == (valid && values.first == values.last),

@@ -48,7 +48,8 @@ std::vector<u64> deserialize(std::string_view bytes, bool wide) {
   for (bytes.remove_prefix(wide ? 8 : 0); !bytes.empty();) {
     const u64 high = wide ? load<u32>(bytes.data()) : 0;
     bytes.remove_prefix(wide ? 4 : 0);
-    const Bitmap32 bitmap(roaring_bitmap_portable_deserialize_safe(bytes.data(), bytes.size()), roaring_bitmap_free);
+    const Bitmap32 bitmap(roaring_bitmap_portable_deserialize_safe(bytes.data(), bytes.size()),
+                          roaring_bitmap_free);
     std::vector<u32> lows(roaring_bitmap_get_cardinality(bitmap.get()));
     roaring_bitmap_to_uint32_array(bitmap.get(), lows.data());
     for (const u32 low : lows) values.push_back(high << 32 | low);
@@ -75,8 +76,8 @@ void round_trip(Format format, const std::vector<u64>& values, bool with_runs) {
 TEST(Roaring, RoundTripsBothWays) {
   std::mt19937_64 random(1);
   for (int round = 0; round < 24; ++round) {
-    round_trip(
-        Format::roaring, random_values(random, round % 3 == 0 ? 0xffe00000 : 0), round % 2 == 0);
+    round_trip(Format::roaring, random_values(random, round % 3 == 0 ? 0xffe00000 : 0),
+               round % 2 == 0);
     std::vector<u64> wide = random_values(random, 0xfffd0000);
     for (const u64 value : random_values(random, u64{1} << (33 + round))) wide.push_back(value);
     round_trip(Format::roaring64, wide, round % 2 == 0);

@@ -76,6 +76,17 @@ TEST_P(LargerThanTheBudget, AnswersAndChangesAsWithAmpleMemory) {
   EXPECT_EQ(std::accumulate(grouped.begin(), grouped.end(), 0), 200'000);
 }
 
+TEST(Filter, GroupsLookupsInRangesLargerThanTheBudget) {
+  const Scratch dir;
+  std::vector<u64> held = sequence(1, 1'200'000);
+  for (u64& value : held) value *= 3;
+  EXPECT_GT(build(dir / "f", held, Ranges{}).file_bytes, kMinMemory);
+  const std::vector<u8> hits = answers(
+      Filter::open(dir / "f", {.resources = {.memory = kMinMemory}}), sequence(0, 3'700'000));
+  for (u64 n = 0; n < hits.size(); ++n)
+    ASSERT_EQ(hits[n] != 0, n % 3 == 0 && n != 0 && n <= held.back()) << n;
+}
+
 INSTANTIATE_TEST_SUITE_P(Filter, LargerThanTheBudget,
                          testing::Values(Bloom{15'000'000}, Classic{15'000'000},
                                          Counting{4'000'000}, Bitmap{}, Tally{}));

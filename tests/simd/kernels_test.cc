@@ -148,6 +148,17 @@ TEST_P(EveryTarget, FindsLineEnds) {
   }
 }
 
+TEST_P(EveryTarget, LowersOnlyAsciiCapitals) {
+  for (size_t size = 0; size < 300; ++size) {
+    std::string text(size, '\0');
+    for (char& c : text) c = static_cast<char>(random_());
+    std::string lower(size, '\0');
+    simd_.lower_ascii(text, lower.data());
+    for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c;
+    ASSERT_EQ(lower, text);
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Kernels, EveryTarget,
                          testing::ValuesIn(supported_kernels().begin(), supported_kernels().end()),
                          [](const auto& target) { return std::string(target.param->name); });

@@ -178,8 +178,8 @@ void classic() {
   build<u64>(work, bitsieve::Classic{.fpr = work.fpr});
   const auto filter = bitsieve::Filter::open(kFile);
   const Peer peer = make_peer<bloom::filter<u64, 13>>("", work);
-  report("classic",
-         race(kQueries, {[&] { filter.contains(work.numbers, work.hits.all()); }, peer.bulk}));
+  report("classic", race(kQueries, {[&] { filter.contains(work.numbers, work.hits.all()); },
+                                    peer.bulk, bare_fetches(filter.info().m / 8, 7.5)}));
   work.hits.check();
 }
 

@@ -188,8 +188,9 @@ def foreign() -> None:
     guava = float(shell(f"java -cp /usr/share/java/guava.jar {HERE}/GuavaBench.java filter.guava"))
     shell("bitsieve import --from guava --funnel bytes filter.guava -o imported.bsf")
     faster("Guava", measure("bench_peers imported")["imported"][0], guava, "ns")
-    ours, boost = measure("bench_bloom classic")["classic"]
+    ours, boost, bare = measure("bench_bloom classic")["classic"]
     faster("Boost's classic filter", ours, boost, "ns")
+    within("against its bare fetches", ours, bare, "ns")
 
 
 def python() -> None:
