@@ -13,6 +13,10 @@ set_source_files_properties(interop/leveldb_test.cc PROPERTIES COMPILE_OPTIONS
                             "-fno-rtti;-fno-sanitize=vptr")
 add_test(NAME unit_tests COMMAND unit_tests)
 
+add_executable(thread_tests EXCLUDE_FROM_ALL ops/threads_test.cc)
+target_include_directories(thread_tests PRIVATE . ${PROJECT_SOURCE_DIR}/lib)
+target_link_libraries(thread_tests PRIVATE bitsieve_objects GTest::gtest_main)
+
 # What the tests in Python run besides the command.
 add_executable(acked_writer process/acked_writer.cc)
 target_link_libraries(acked_writer PRIVATE bitsieve_objects)

@@ -5,7 +5,6 @@
 #include <cstdio>
 #include <memory>
 
-// NOLINTBEGIN(readability-identifier-naming): C's names.
 struct bitsieve_filter {
   bitsieve::Filter it;
 };
@@ -15,7 +14,6 @@ struct bitsieve_builder {
 struct bitsieve_writer {
   bitsieve::Writer it;
 };
-// NOLINTEND(readability-identifier-naming)
 
 namespace {
 

@@ -25,7 +25,7 @@ constexpr size_t kExceptionCount = 56;
 constexpr size_t kExceptions = 64;
 constexpr size_t kAttachment = 88;
 constexpr size_t kChecksum = 120;
-constexpr size_t kSpare = 168;
+constexpr size_t kSpare = 176;
 constexpr size_t kDirectory = 1024;
 }  // namespace at
 

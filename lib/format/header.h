@@ -78,7 +78,8 @@ enum class Word : u32 {
   segments = 136,  // How many are listed.
   writers = 144,   // How many have opened the file and not closed it.
   notes = 152,
-  full_cells = 160,  // Counters or tallies at their top value.
+  full_cells = 160,      // Counters or tallies at their top value.
+  occupied_cells = 168,  // Counters that are not zero.
   first_key_count = 512,
 };
 

@@ -72,6 +72,8 @@ void import_bits(ForeignFile& source, const BitArray& array, std::optional<Funne
   const bool integers = funnel == Funnel::int32 || funnel == Funnel::int64;
   const Design design{Kind::classic, integers ? KeyRule::integer : KeyRule::bytes, array.hash,
                       funnel.value_or(Funnel::bytes)};
+  if (const std::string fault = design_fault(design); !fault.empty())
+    fail(ErrorCode::invalid_argument, fault);
   const SegmentEntry planned{.cells = array.m, .k = array.k};
   if (array.bytes > source.left()) source.malformed("it is cut short");
   if (!traits(Kind::classic).accepts(design, planned) || planned.pages(Kind::classic) > kMaxPages) {

@@ -55,6 +55,10 @@ void export_file(Format format, const fs::path& file, const Sink& out, const Res
 
 void export_file(Format format, const fs::path& file, const fs::path& destination,
                  const Resources& resources) {
+  if (destination.extension() == ".gz") {
+    fail(ErrorCode::invalid_argument, destination,
+         ": export does not compress; pipe -o - through gzip");
+  }
   require_same_format(destination, foreign(format).name);
   NewFile copy(destination);
   WriteBehind behind(copy.file(), Budget(resources, destination).cache_room, true);

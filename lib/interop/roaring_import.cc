@@ -79,7 +79,8 @@ void read_bucket(ForeignFile& source, u64 high_bits, const TakeContainer& take) 
   const u32 cookie = source.number<u32>();
   const bool has_runs = static_cast<u16>(cookie) == kRoaringRunsCookie;
   if (!has_runs && cookie != kRoaringCookie)
-    source.malformed("it does not start with Roaring's cookie");
+    source.malformed(
+        "Roaring's cookie is missing; the 32-bit form is roaring, and the 64-bit form roaring64");
   const u64 count = has_runs ? (cookie >> 16) + 1 : source.number<u32>();
   if (count > kContainerValues) source.malformed("it claims ", count, " containers");
   const std::string run_flags = source.read(has_runs ? ceil_div(count, 8) : 0);

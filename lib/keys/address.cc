@@ -74,11 +74,21 @@ Fault parse_block(std::string_view text, Interval& values) {
 }
 
 std::string_view without_remarks(std::string_view text) {
-  text = trim_ascii(text.substr(0, text.find_first_of("#;")));
+  const size_t remark = text.find_first_of("#;");
+  // In "A;B" the semicolon is a table's delimiter, and dropping B would cut a range short.
+  const bool delimits = remark < text.size() - 1 && text[remark] == ';' &&
+                        !is_ascii_space(text[remark - 1]) &&
+                        text.find_first_not_of("0123456789abcdefABCDEF", remark + 1) ==
+                            text.find_first_of(".:", remark) &&
+                        text.find_first_of(".:", remark) != kNowhere;
+  if (!delimits) text = trim_ascii(text.substr(0, remark));
   const size_t gap = text.find_last_of(" \t,");
-  u64 count = 0;
-  if (gap == kNowhere || !parse_number(text.substr(gap + 1), kMaxU64, count)) return text;
-  return text.substr(0, text.find_last_not_of(" \t,", gap) + 1);
+  if (gap == kNowhere) return text;
+  double score = 0;
+  const auto [stop, error] = std::from_chars(&text[gap] + 1, text.data() + text.size(), score);
+  return error == std::errc() && stop == text.data() + text.size()
+             ? text.substr(0, text.find_last_not_of(" \t,", gap) + 1)
+             : text;
 }
 
 }  // namespace

@@ -143,6 +143,10 @@ std::unique_ptr<Stream> open_archive(Lookahead& source, const fs::path& name) {
   if (source.starts_with("\x28\xb5\x2f\xfd"sv) || source.starts_with("\x50\x2a\x4d\x18"sv)) {
     return std::make_unique<Zstd>(source, name);
   }
+  if (source.starts_with("PK\3\4"sv) || source.starts_with("BZh91AY&SY"sv)) {
+    fail(ErrorCode::bad_key, name,
+         ": zip and bzip2 are not read; pipe it through `unzip -p` or `bzcat`");
+  }
   return nullptr;
 }
 

@@ -98,6 +98,8 @@ bool ChunkParser::cut_lines(const char* text, std::span<const u32> starts, const
     tight = tight && is_tight(cells[i]);
   }
   for (size_t i = 0; dialect.field != 0 && i < count; ++i) {
+    if (cells[i].starts_with(kMark) && rule_ != KeyRule::bytes)
+      cells[i].remove_prefix(kMark.size());
     if (rule_ == KeyRule::ip && is_comment(cells[i])) {
       refuse(i, kNoKey);
     } else if (!cut_field(cells[i], dialect)) {
@@ -107,39 +109,74 @@ bool ChunkParser::cut_lines(const char* text, std::span<const u32> starts, const
   return tight && dialect.field == 0;
 }
 
-void ChunkParser::cut_table(std::string_view text, size_t first, size_t count,
-                            const Dialect& dialect) {
+// From the start of one cell to the end of another.
+std::string_view ChunkParser::stretch(std::string_view text, size_t from, size_t to) const {
   const std::span<const u32> ends = table_.cell_ends();
-  const std::span<const u32> records = table_.record_ends();
+  const size_t start = from == 0 ? 0 : ends[from - 1] + 1;
+  const std::string_view cells(text.data() + start, ends[to] - start);
+  return cells.ends_with('\r') ? cells.substr(0, cells.size() - 1) : cells;
+}
+
+// A quote that was left open is closed by the next one, and takes in all the cells between.
+bool ChunkParser::has_runaway_quote(std::string_view text, size_t from, size_t to,
+                                    char delimiter) const {
+  const std::span<const u32> ends = table_.cell_ends();
+  const std::span<const u32> stragglers = table_.stragglers();
+  auto next = std::ranges::lower_bound(stragglers, from == 0 ? 0 : ends[from - 1]);
+  for (; next != stragglers.end() && *next < ends[to]; ++next) {
+    const size_t cell = std::ranges::lower_bound(ends, *next) - ends.begin();
+    const std::string_view whole = trim(stretch(text, cell, cell));
+    if (whole.end() > &text[*next] &&
+        whole.find_first_of(std::string{'\n', '\r', delimiter}) != std::string_view::npos)
+      return true;
+  }
+  return false;
+}
+
+// The record has the cells `from` to `to`.
+Fault ChunkParser::cut_cell(std::string_view text, size_t from, size_t to, const Dialect& dialect,
+                            std::string_view& cell) {
   const char delimiter = dialect.delimiter.value_or(',');
-  const auto stretch = [&](size_t from_cell, size_t to_cell) {
-    const size_t start = from_cell == 0 ? 0 : ends[from_cell - 1] + 1;
-    const std::string_view cells(text.data() + start, ends[to_cell] - start);
-    return cells.ends_with('\r') ? cells.substr(0, cells.size() - 1) : cells;
-  };
-  const std::string_view header = trim(dialect.header);
+  const std::string_view row = stretch(text, from, to);
+  const size_t wanted = from + dialect.field - 1;
+  if (!table_.stragglers().empty() && has_runaway_quote(text, from, to, delimiter)) [[unlikely]] {
+    return "has a quote that is not closed where its cell ends";
+  }
+  // Under a header, a whole row that starts like a comment is data, such as "#1,192.0.2.7".
+  if (rule_ == KeyRule::ip && is_comment(row) && row.front() != delimiter &&
+      (dialect.header.empty() || to - from + 1 < dialect.columns)) {
+    return kNoKey;
+  }
+  if (wanted > to) return is_empty_row(row, delimiter) ? kNoKey : kNoField;
+  if (dialect.columns != 0 && to - from >= dialect.columns &&
+      !is_empty_row(stretch(text, from + dialect.columns, to), delimiter)) [[unlikely]] {
+    return "has more cells than the table has columns; quote a cell that holds the delimiter";
+  }
+  cell = stretch(text, wanted, wanted);
+  // Joined files repeat the header, perhaps after a byte-order mark. With one column and no mark,
+  // it cannot be told from a key.
+  if (row.size() - header_.size() <= kMark.size() && !header_.empty() &&
+      (dialect.columns > 1 || row.starts_with(kMark))) [[unlikely]] {
+    if (trim(row) == header_) return kNoKey;
+    if (header_.find(trim(cell)) != std::string_view::npos &&
+        std::ranges::is_permutation(trim(row), header_)) {
+      return "is in a header with the columns in another order; give each file by itself";
+    }
+  }
+  if (const Fault fault = unquote(cell, unquoted_)) return fault;
+  return cell.empty() && is_empty_row(row, delimiter) ? kNoKey : nullptr;
+}
+
+[[gnu::flatten]] void ChunkParser::cut_table(std::string_view text, size_t first, size_t count,
+                                             const Dialect& dialect) {
+  const std::span<const u32> records = table_.record_ends();
+  header_ = trim(dialect.header);
   unquoted_.clear();
   unquoted_.reserve(text.size());
   for (size_t i = 0; i < count; ++i) {
     const size_t from = first + i == 0 ? 0 : records[first + i - 1] + 1;
-    const size_t to = records[first + i];
-    const std::string_view row = stretch(from, to);
-    const size_t wanted = from + dialect.field - 1;
-    // Joined files repeat the header, perhaps after a byte-order mark.
-    if ((row.size() - header.size() <= 3 && row.ends_with(header) && trim(row) == header) ||
-        (rule_ == KeyRule::ip && row.starts_with('#'))) [[unlikely]] {
-      refuse(i, kNoKey);
-    } else if (wanted > to) [[unlikely]] {
-      refuse(i, is_empty_row(row, delimiter) ? kNoKey : kNoField);
-    } else if (dialect.columns != 0 && to - from >= dialect.columns &&
-               !is_empty_row(stretch(from + dialect.columns, to), delimiter)) [[unlikely]] {
-      refuse(i, "has more cells than the table has columns; quote a cell that holds the delimiter");
-    } else {
-      cells_[i] = stretch(wanted, wanted);
-      const Fault fault = unquote(cells_[i], unquoted_);
-      if (fault != nullptr) refuse(i, fault);
-      if (fault == nullptr && cells_[i].empty() && is_empty_row(row, delimiter)) refuse(i, kNoKey);
-    }
+    if (const Fault fault = cut_cell(text, from, records[first + i], dialect, cells_[i]))
+      refuse(i, fault);
   }
 }
 
@@ -156,7 +193,7 @@ void ChunkParser::parse(const Chunk& chunk, ChunkReport& report,
   report.bad.clear();
   size_t records = scan.lines;
   if (dialect.quoted) {
-    table_.scan(text, dialect.delimiter.value_or(','));
+    table_.scan(text, dialect.delimiter.value_or(','), dialect.ends == LineEnds::lf_or_cr);
     records = table_.record_ends().size();
     for (size_t i = 0; i < records; ++i)
       starts[i + 1] = table_.cell_ends()[table_.record_ends()[i]];

@@ -60,6 +60,10 @@ class alignas(kLineBytes) ChunkParser {
  private:
   // True if every cell is a whole line with nothing to trim.
   bool cut_lines(const char* text, std::span<const u32> starts, const Dialect& dialect);
+  std::string_view stretch(std::string_view text, size_t from, size_t to) const;
+  bool has_runaway_quote(std::string_view text, size_t from, size_t to, char delimiter) const;
+  Fault cut_cell(std::string_view text, size_t from, size_t to, const Dialect& dialect,
+                 std::string_view& cell);
   void cut_table(std::string_view text, size_t first, size_t count, const Dialect& dialect);
   void refuse(size_t item, Fault fault);
 
@@ -70,6 +74,7 @@ class alignas(kLineBytes) ChunkParser {
   std::vector<std::string_view> cells_;
   std::vector<Skip> refused_;  // Records whose cell could not be found.
   std::string unquoted_;
+  std::string_view header_;
 };
 
 }  // namespace bitsieve

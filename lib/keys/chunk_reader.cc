@@ -42,7 +42,7 @@ class ChunkReader::Source {
     if (text_->starts_with(kMagic)) {
       fail(ErrorCode::bad_key, name, ": this is a filter file, not a list of keys");
     }
-    if (rule != KeyRule::bytes || !input.encoding.empty())
+    if (rule != KeyRule::bytes || input.column || !input.encoding.empty())
       stack(open_decoder(*text_, name, input.encoding));
     dialect_ = std::make_shared<const Dialect>(read_dialect(input, rule, name, *text_));
   }
@@ -92,7 +92,7 @@ class ChunkReader::Source {
     if (!dialect_->quoted || text.find('"') == std::string_view::npos)
       return whole_lines(text, *dialect_);
     if (text.ends_with('\r')) text.remove_suffix(1);
-    table_.scan(text, dialect_->delimiter.value_or(','));
+    table_.scan(text, dialect_->delimiter.value_or(','), dialect_->ends == LineEnds::lf_or_cr);
     return table_.record_ends().empty() ? 0 : table_.cell_ends()[table_.record_ends().back()] + 1;
   }
 

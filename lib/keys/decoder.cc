@@ -5,6 +5,7 @@
 #include <cerrno>
 
 #include "base/message.h"
+#include "keys/fault.h"
 #include "keys/stream.h"
 
 namespace bitsieve {
@@ -67,7 +68,7 @@ class Decoder final : public Stream {
 std::unique_ptr<Stream> open_decoder(Lookahead& source, const fs::path& name,
                                      std::string encoding) {
   // A byte-order mark is surer than an option that may be meant for the other inputs.
-  if (source.starts_with("\xef\xbb\xbf"sv)) return nullptr;
+  if (source.starts_with(kMark)) return nullptr;
   if (source.starts_with("\xff\xfe\0\0"sv) || source.starts_with("\0\0\xfe\xff"sv)) {
     encoding = "UTF-32";
   } else if (source.starts_with("\xff\xfe"sv) || source.starts_with("\xfe\xff"sv)) {

@@ -1,6 +1,7 @@
 #include "keys/dialect.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/message.h"
 #include "keys/table.h"
@@ -14,6 +15,8 @@ constexpr size_t kMostExamined = kMiB;
 
 // In lower case, and from under that of an archive.
 std::string extension_of(fs::path name) {
+  std::error_code unknown;
+  if (name == kStandardInput) name = fs::read_symlink("/proc/self/fd/0", unknown);
   for (;;) {
     std::string extension = name.extension();
     std::ranges::transform(extension, extension.begin(), [](char c) { return c | 0x20; });
@@ -31,9 +34,12 @@ class Sample {
   bool extend() {
     if (ended_ || source_.held().size() >= kMostExamined) return false;
     const size_t enough = 2 * source_.held().size() + 32 * kKiB;
-    do {
+    // What is held already may be all that a co-process sends before it waits for an answer.
+    bool must_wait = !copy_.empty() || source_.held().empty();
+    while (!ended_ && source_.held().size() < enough &&
+           (std::exchange(must_wait, false) || source_.source().ready(0))) {
       ended_ = !source_.fill(32 * kKiB);
-    } while (!ended_ && source_.held().size() < enough && source_.source().ready(0));
+    }
     copy_ = source_.held();
     if (ended_ && !copy_.ends_with('\n')) copy_ += '\n';
     if (copy_.ends_with('\r')) copy_.pop_back();  // It may be half of a CRLF.
@@ -81,10 +87,11 @@ void examine_table(const Input& input, bool tabs, Lookahead& text, Dialect& dial
     if (!dialect.delimiter) {
       dialect.delimiter = tabs ? '\t' : find_delimiter(sample.text(), true).value_or(',');
     }
+    // A cell with an unquoted delimiter would move every later field.
+    if (dialect.field > 1) dialect.columns = header_width(sample.text(), *dialect.delimiter);
     return;
   }
-  if (tabs ? sample.text().find('\t') != std::string::npos
-           : find_delimiter(sample.text(), false).has_value()) {
+  if (find_delimiter(sample.text(), false)) {
     fail(ErrorCode::bad_key, "this is a table, and its whole rows would match no key; pick one of ",
          likely_columns(sample.text()),
          " with --column NAME or --field N (--field 0 takes whole lines)");
@@ -131,14 +138,13 @@ Dialect read_dialect(const Input& input, KeyRule rule, const fs::path& name, Loo
     } else if (extension == ".csv" || extension == ".tsv") {
       examine_table(input, extension == ".tsv", text, dialect);
     } else {
-      // These two delimiters mean CSV, also from a pipe.
-      dialect.quoted = input.delimiter == ',' || input.delimiter == ';';
+      // These delimiters mean a table, also from a pipe.
+      dialect.quoted = input.delimiter == ',' || input.delimiter == ';' || input.delimiter == '\t';
     }
   } catch (const Error& error) {
     if (std::string_view(error.what()).starts_with(concat(name, ":"))) throw;
     fail(error.code(), name, ": ", error.what());
   }
-  if (dialect.quoted) dialect.ends = LineEnds::lf_or_cr;
   return dialect;
 }
 

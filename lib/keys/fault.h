@@ -13,6 +13,9 @@ using Fault = const char*;
 // No error: a blank line or a comment. It is told apart by its address.
 inline constexpr char kNoKey[] = "is blank";
 
+// The byte-order mark in UTF-8.
+inline constexpr std::string_view kMark = "\xef\xbb\xbf";
+
 // Times a byte, gives a word of eight such bytes.
 inline constexpr u64 kOnes = 0x0101010101010101;
 

@@ -151,11 +151,11 @@ void KeyList::parse_digests(Texts texts) {
     const std::string_view text = is_tight(texts[item]) ? texts[item] : trim(texts[item]);
     const std::string_view digest = text.substr(0, text.find(':'));
     u64 count = 0;
-    if (digest.empty() || digest.size() % 2 != 0 || !is_hex(digest) ||
+    if (digest.empty() || !is_hex(digest) ||
         (digest.size() < text.size() &&
          !parse_short_decimal(text.substr(digest.size() + 1), count))) {
       skips_.push_back({item, text.empty() ? kNoKey
-                                           : "is not a digest of whole bytes in hex; if the line "
+                                           : "is not a digest in hex; if the line "
                                              "holds more, pick it with --field"});
       continue;
     }
@@ -178,9 +178,10 @@ void KeyList::parse_values(Texts texts, Quick quick, General general) {
       Interval values;
       Fault fault = text.empty() ? kNoKey : general(text, values);
       if (fault == nullptr && values.first != values.last) {
-        fault = take_ranges_ ? kNoKey
-                             : "is a range, which only build and add take, and only for an exact "
-                               "kind such as ranges";
+        fault =
+            take_ranges_
+                ? kNoKey
+                : "is a range, where one value is needed; only an exact kind is built from ranges";
         // IPv4 addresses live inside the IPv6 space, but a block such as ::/8 does not mean them.
         if (take_ranges_ && design_.rule == KeyRule::ip && values.first < kIpv4.first &&
             values.last >= kIpv4.last) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <map>
+#include <utility>
 
 #include "base/message.h"
 #include "keys/unicode.h"
@@ -25,7 +26,7 @@ u64 running_parity(u64 bits) {
 bool starts_cell(std::string_view text, size_t offset, char delimiter) {
   text = text.substr(0, offset);
   while (delimiter != ' ' && text.ends_with(' ')) text.remove_suffix(1);
-  if (text.ends_with("\xef\xbb\xbf")) text.remove_suffix(3);
+  if (text.ends_with(kMark)) text.remove_suffix(kMark.size());
   return text.empty() || text.back() == delimiter || text.back() == '\n' || text.back() == '\r';
 }
 
@@ -62,6 +63,8 @@ std::vector<Row> first_rows(std::string_view text, char delimiter) {
 
 // Without case, and with any run of white space as one space: headers get wrapped.
 std::string column_key(std::string_view name) {
+  if (name.size() > 1 && name.starts_with('#'))
+    name.remove_prefix(1);  // A header may be written as a comment.
   std::string scratch;
   compose(name, true, scratch);
   std::string key;
@@ -73,19 +76,21 @@ std::string column_key(std::string_view name) {
 
 }  // namespace
 
-void TableScan::scan(std::string_view text, char delimiter) {
+void TableScan::scan(std::string_view text, char delimiter, bool bare_cr_ends) {
   const size_t blocks = ceil_div(text.size(), 64);
   masks_.resize(4 * (blocks + 1));
   std::fill(masks_.end() - 4, masks_.end(), 0);
   const std::array wanted = {'"', delimiter, '\n', '\r'};
   kernels().match_bytes(text, wanted.data(), masks_.data());
   cells_ = 0;
+  stragglers_.clear();
+  u64 just_closed = 0;
   records_ = 0;
   u64 was_inside = 0;
   u64 may_open = 1;  // The last block ended a cell, or a quoted stretch.
   for (size_t block = 0; block < blocks; ++block) {
     const u64* const mask = &masks_[4 * block];
-    const u64 line_ends = mask[2] | (mask[3] & ~(mask[2] >> 1 | mask[6] << 63));
+    const u64 line_ends = mask[2] | (bare_cr_ends ? mask[3] & ~(mask[2] >> 1 | mask[6] << 63) : 0);
     const u64 breaks = line_ends | mask[1];
     u64 quotes = mask[0];
     u64 inside = was_inside;
@@ -99,6 +104,11 @@ void TableScan::scan(std::string_view text, char delimiter) {
       quotes ^= strays & -strays;
       inside = was_inside;
     }
+    const u64 closers = quotes & ~inside;
+    u64 after =
+        (closers << 1 | std::exchange(just_closed, closers >> 63)) & ~(breaks | mask[0] | mask[3]);
+    for (; after != 0; after &= after - 1)
+      stragglers_.push_back(64 * block + std::countr_zero(after));
     was_inside = -(inside >> 63);
     may_open = (breaks | quotes) >> 63;
 
@@ -182,6 +192,13 @@ std::optional<char> find_delimiter(std::string_view start, bool must_be_sure) {
     fail(ErrorCode::bad_key, "more than one delimiter fits this table; name it with --delimiter");
   }
   return best;
+}
+
+size_t header_width(std::string_view start, char delimiter) {
+  for (const Row& row : first_rows(start, delimiter)) {
+    if (row.filled() > 1) return row.cells.size();
+  }
+  return 0;
 }
 
 std::string likely_columns(std::string_view start) {

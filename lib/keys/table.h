@@ -17,14 +17,18 @@ namespace bitsieve {
 class TableScan {
  public:
   // The text must be followed by kTextPadding readable bytes.
-  void scan(std::string_view text, char delimiter);
+  void scan(std::string_view text, char delimiter, bool bare_cr_ends = true);
 
   // Offsets of the bytes that end cells: delimiters and line ends outside quotes.
   std::span<const u32> cell_ends() const { return {cell_ends_.data(), cells_}; }
   // For each whole record, the index in cell_ends() of its last cell.
   std::span<const u32> record_ends() const { return {record_ends_.data(), records_}; }
 
+  // Offsets of text that follows a closing quote within its cell, which valid CSV never has.
+  std::span<const u32> stragglers() const { return stragglers_; }
+
  private:
+  std::vector<u32> stragglers_;
   std::vector<u64> masks_;
   std::vector<u32> cell_ends_;
   std::vector<u32> record_ends_;
@@ -51,6 +55,8 @@ std::optional<TableLayout> find_column(std::string_view start, std::string_view 
                                        std::optional<char> delimiter);
 // The delimiter that gives the most rows the same number of cells, if any row has several.
 std::optional<char> find_delimiter(std::string_view start, bool must_be_sure);
+// The number of cells in the first row that has several that are not empty, or 0.
+size_t header_width(std::string_view start, char delimiter);
 // The cells of the row that is most likely the header, for a message.
 std::string likely_columns(std::string_view start);
 

@@ -101,7 +101,9 @@ Fault compose(std::string_view& text, bool fold, std::string& scratch) {
     utf8proc_int32_t code = 0;
     const size_t length = decode(text.substr(at), code);
     if (length == 0) return kNotUtf8;
-    if (code == 0) return "has a zero byte; if the file is UTF-16, say so with --encoding";
+    if (code == 0)
+      return "has a zero byte; use --encoding for UTF-16, -z for NUL-separated records, or unpack "
+             "it";
     if (is_settled(text.substr(at, length), code, fold)) {
       marks = 0;
     } else {

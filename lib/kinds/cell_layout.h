@@ -48,9 +48,11 @@ class CellLayout : public Layout {
     return change;
   }
 
-  bool remove(u8* pages, u64 spot) const override {
+  std::optional<u64> remove(u8* pages, u64 spot) const override {
     const u8 mask = kTop << shift_of(spot);
-    return (std::atomic_ref(pages[spot / kPerByte]).fetch_and(~mask) & mask) != 0;
+    return (std::atomic_ref(pages[spot / kPerByte]).fetch_and(~mask) & mask) != 0
+               ? std::optional<u64>(1)
+               : std::nullopt;
   }
 
  protected:

@@ -41,7 +41,9 @@ class CountingLayout final : public Layout {
     Change change;
     each_key(pages, spots, [&](size_t i) {
       each_counter(spots[i], [&](u64 byte, unsigned shift) {
-        change.filled += step(pages[byte], shift, 1) == kTop - 1 ? 1 : 0;
+        const unsigned before = step(pages[byte], shift, 1);
+        change.occupied += before == 0 ? 1 : 0;
+        change.filled += before == kTop - 1 ? 1 : 0;
       });
     });
     return change;
@@ -49,10 +51,13 @@ class CountingLayout final : public Layout {
 
   // Removers take turns, and adders only raise counters, so none that is seen here can reach zero
   // before its step.
-  bool remove(u8* pages, u64 spot) const override {
-    if (!has(pages, spot)) return false;
-    each_counter(spot, [pages](u64 byte, unsigned shift) { step(pages[byte], shift, -1); });
-    return true;
+  std::optional<u64> remove(u8* pages, u64 spot) const override {
+    if (!has(pages, spot)) return std::nullopt;
+    u64 emptied = 0;
+    each_counter(spot, [&](u64 byte, unsigned shift) {
+      emptied += step(pages[byte], shift, -1) == 1 ? 1 : 0;
+    });
+    return emptied;
   }
 
  private:

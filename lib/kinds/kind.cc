@@ -20,7 +20,7 @@ bool Layout::test_keys(const u8* /*pages*/, const Digests& /*keys*/, bool* /*hit
   return false;
 }
 
-bool Layout::remove(u8* /*pages*/, u64 /*spot*/) const {
+std::optional<u64> Layout::remove(u8* /*pages*/, u64 /*spot*/) const {
   fail(ErrorCode::refused, "this kind cannot remove keys");
 }
 
@@ -31,21 +31,17 @@ const KindTraits& traits(Kind kind) {
 }
 
 double present_rate(const Design& design, const SegmentEntry& entry, const SumHistogram& sums,
-                    u64 keys) {
+                    u64 occupied) {
   const KindTraits& kind = traits(design.kind);
   if (kind.rate == nullptr) return 0;
-  if (kind.counts_repeats) return kind.rate(design, entry, static_cast<double>(keys));
-  u64 bits = 0;
+  const double estimate = estimate_keys(entry, occupied);
+  if (kind.page_rate == nullptr) return kind.rate(design, entry, estimate);
   double page_rates = 0;
   for (u64 sum = 1; sum < sums.pages().size(); ++sum) {
     const u32 pages = sums.pages()[sum];
-    bits += sum * pages;
-    if (pages != 0 && kind.page_rate != nullptr) {
+    if (pages != 0)
       page_rates += pages * kind.page_rate(entry, static_cast<double>(sum) / kPageBits);
-    }
   }
-  const double estimate = estimate_keys(entry, bits);
-  if (kind.page_rate == nullptr) return kind.rate(design, entry, estimate);
   return page_rates / static_cast<double>(entry.pages(design.kind)) + estimate * 0x1p-64;
 }
 
@@ -73,6 +69,8 @@ std::string design_fault(const Design& design) {
   if (design.kind != Kind::classic) return concat("--hash ", hash, " needs --kind classic");
   if (design.seed != 0) return concat("--hash ", hash, " has no seed");
   if (design.rule == KeyRule::ip) return concat("--hash ", hash, " cannot take --key ip");
+  if (design.hash == Hash::parquet && design.funnel == Funnel::utf16)
+    return "Parquet has no UTF-16 keys";
   if (integer_funnel != (design.rule == KeyRule::integer)) {
     return "--key int goes with --funnel int or long, and only with those";
   }

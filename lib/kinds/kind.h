@@ -56,9 +56,9 @@ class SumHistogram {
   std::vector<u32> pages_;
 };
 
-// The rate of a segment as it is, by its cells where they tell and else by its number of keys.
+// The rate of a segment as it is. `occupied` counts its cells that are not zero.
 double present_rate(const Design& design, const SegmentEntry& entry, const SumHistogram& sums,
-                    u64 keys);
+                    u64 occupied);
 
 // Why no file can have this design; empty if one can.
 std::string design_fault(const Design& design);

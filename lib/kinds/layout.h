@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <span>
 
 #include "kinds/digest.h"
@@ -61,8 +62,8 @@ class Layout {
   virtual void add(u8* pages, std::span<const u64> spots) const = 0;
   // With atomic operations.
   virtual Change add_shared(u8* pages, std::span<const u64> spots) const = 0;
-  // Atomic too. False, with nothing changed, if the spot is absent.
-  virtual bool remove(u8* pages, u64 spot) const;
+  // Atomic too. Returns how many cells it emptied; nothing, with no change, if the spot is absent.
+  virtual std::optional<u64> remove(u8* pages, u64 spot) const;
 
  protected:
   Layout(u64 page_factor, u64 last_spot, unsigned spots_per_key = 1)

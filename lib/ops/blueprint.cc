@@ -47,7 +47,10 @@ Design design_for(Kind kind, const BuildOptions& options) {
   design.rule = options.key.value_or(integers  ? KeyRule::integer
                                      : foreign ? KeyRule::bytes
                                                : KeyRule::text);
-  if (foreign && design.rule == KeyRule::integer && !options.funnel) design.funnel = Funnel::int64;
+  // LevelDB and DCSO know only bytes, so there the user must say how an integer becomes some.
+  const bool has_integers = foreign && design.hash != Hash::leveldb && design.hash != Hash::dcso;
+  if (has_integers && design.rule == KeyRule::integer && !options.funnel)
+    design.funnel = Funnel::int64;
   require(!to_string(design.rule).empty() && !to_string(design.hash).empty() &&
               !to_string(design.funnel).empty(),
           "unknown key rule, hash id or funnel");

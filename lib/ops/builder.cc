@@ -10,18 +10,24 @@ namespace bitsieve {
 namespace {
 
 Exceptions read_exceptions(const Design& design, const Input& input, const Budget& budget) {
-  Scanner scanner(input, design, budget, {});
+  Scanner scanner(input, design, budget, {.take_ranges = design.funnel == Funnel::bytes});
   std::vector<std::string> keys;
   u64 bytes = 0;
+  const auto keep = [&](std::string key) {
+    bytes += 4 + keys.emplace_back(std::move(key)).size();
+    if (bytes <= kMaxExceptionBytes) return;
+    fail(ErrorCode::invalid_argument, "--except takes at most ", size_text(kMaxExceptionBytes),
+         " of keys; take a large set out of an exact one with `merge --op subtract`");
+  };
   std::mutex mutex;
   scanner.run({.batch = [&](const Job&, const Batch& batch) {
     const std::lock_guard lock(mutex);
-    for (size_t i = 0; i < batch.keys().view().size; ++i) {
-      bytes += 4 + keys.emplace_back(Exceptions::stored_form(batch.keys().view(), i)).size();
-    }
-    if (bytes > kMaxExceptionBytes) {
-      fail(ErrorCode::invalid_argument, "--except takes at most ", size_text(kMaxExceptionBytes),
-           " of keys");
+    for (size_t i = 0; i < batch.keys().view().size; ++i)
+      keep(Exceptions::stored_form(batch.keys().view(), i));
+    for (const RangeKey& range : batch.keys().ranges()) {
+      for (u128 left = range.values.last - range.values.first + 1; left != 0; --left) {
+        keep({big_endian(range.values.first + left - 1).data(), sizeof(u128)});
+      }
     }
   }});
   return Exceptions(std::move(keys));
@@ -89,7 +95,11 @@ class Builder::Impl {
   }
 
   bool add(const Keys& keys) {
-    feed_keys(design(), keys, budget_.threads, take_);
+    feed_keys(design(), keys, budget_.threads,
+              [&](unsigned thread, const KeyList& list, const Reject& reject) {
+                if (rule_is_default_ && !keys.holds_integers()) look_for_wrong_rule(list, reject);
+                take(thread, list, reject);
+              });
     return true;
   }
 

@@ -111,13 +111,20 @@ Comparison compare_dense(const Store& a, const Store& b, const Budget& budget, b
             keep && store.kind() == Kind::bitmap};
   };
   const auto size_of = [&](const Store& store) {
+    const MemberPages members(store);
+    const auto [first, end] = members.pages().value_or(std::pair(0, 0));
+    // The sums and counts of a file that is open for writing lag behind its cells.
+    if (store.word(Word::epoch) % 2 != 0)
+      return count_overlap(bits_of(store), bits_of(store), first, end, false, budget).both;
     u64 size = 0;
-    for (const Segment* segment : store.segments()) size += segment->keys();
-    const auto pages = MemberPages(store).pages();
-    // The counts of a file that is open for writing may lag behind its cells.
-    if (!pages || store.word(Word::epoch) % 2 == 0) return size;
-    return count_overlap(bits_of(store), bits_of(store), pages->first, pages->second, false, budget)
-        .both;
+    for (const Segment* segment : store.segments()) {
+      // A bitmap's count can be off where an add raced a remove.
+      const bool counted = store.kind() == Kind::tally || store.word(Word::notes) == 0;
+      size += counted ? segment->keys() : 0;
+      for (u64 number = 0; !counted && number < segment->pages(); ++number)
+        size += segment->page_entry(number).sum();
+    }
+    return size;
   };
   const auto in_a = MemberPages(a).pages().value_or(std::pair(0, 0));
   const auto in_b = MemberPages(b).pages().value_or(std::pair(0, 0));

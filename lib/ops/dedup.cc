@@ -10,12 +10,11 @@ namespace {
 // turn, under the lock.
 class alignas(kLineBytes) Candidates {
  public:
-  void start(const Store& store, const Chunk& chunk) {
+  // No dedup can still be filling a segment before `first_open_segment`.
+  void start(const Chunk& chunk, size_t first_open_segment) {
     records_.clear();
     for (std::vector<u64>& words : words_) words.clear();
-    // A dedup that has begun to fill a segment is done with those before, and a key that a plain
-    // add puts there later was not printed by anyone.
-    first_open_segment_ = is_exact(store.kind()) ? 0 : store.segments().size() - 1;
+    first_open_segment_ = first_open_segment;
     text_.reserve(chunk.size + kTextPadding);
   }
 
@@ -118,8 +117,10 @@ InputStats dedup_lines(LiveFile& file, const Input& input, const Sink& out) {
   std::vector<Candidates> slots(scanner.slots());
   HeaderEcho header;
   u64 printed = 0;
+  std::atomic<size_t> first_open_segment = 0;
   scanner.run({
-      .begin = [&](const Job& job, const Chunk& chunk) { slots[job.slot].start(store, chunk); },
+      .begin = [&](const Job& job,
+                   const Chunk& chunk) { slots[job.slot].start(chunk, first_open_segment); },
       .batch = [&](const Job& job, const Batch& batch) { slots[job.slot].take(file, batch); },
       .end = [&](const Job& job) { slots[job.slot].finish(file.design()); },
       .finish =
@@ -131,6 +132,8 @@ InputStats dedup_lines(LiveFile& file, const Input& input, const Sink& out) {
               fresh.test_again(store);
               if (!fresh.text().empty()) out(fresh.text());
               file.add_new(fresh.digests());
+              // Whoever has the next turn adds to the last segment of now, or to a later one.
+              if (!is_exact(store.kind())) first_open_segment = store.segments().size() - 1;
             });
             printed += fresh.digests().size;
             return true;

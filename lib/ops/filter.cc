@@ -118,7 +118,7 @@ void Filter::Impl::look_for_swap() const {
   struct stat status {};
   if (::stat(path_.c_str(), &status) != 0) return;
   const std::pair found(FileId{status.st_dev, status.st_ino}, nanoseconds(status.st_ctim));
-  if (found.first == store_->id() || found == rejected_) return;
+  if (found.first == store_->id() || (found == rejected_ && !may_recover_)) return;
   std::shared_ptr<const Store> next;
   try {
     Resources quiet = options_.resources;
@@ -132,8 +132,11 @@ void Filter::Impl::look_for_swap() const {
     verify_store(trial, trial.budget());
     next = std::make_shared<const Store>(std::move(file), options_.resources);
   } catch (const Error& error) {
-    rejected_ = found;
-    if (options_.on_rejected) options_.on_rejected(error);
+    // A lack of descriptors or memory is no fault of the file, so that is tried again.
+    may_recover_ = error.code() == ErrorCode::io;
+    if (may_recover_) next_look_ += 100 * kNanosecondsBetweenLooks;
+    if (std::exchange(rejected_, found) != found && options_.on_rejected)
+      options_.on_rejected(error);
     return;
   }
   const std::lock_guard lock(store_mutex_);

@@ -50,6 +50,7 @@ class Filter::Impl {
   mutable std::mutex store_mutex_;
   mutable std::atomic<bool> looking_ = false;
   mutable std::atomic<i64> next_look_ = 0;
+  mutable bool may_recover_ = false;
   mutable std::optional<std::pair<FileId, i64>> rejected_;  // With its time of change.
 };
 

@@ -8,7 +8,7 @@ GroupedLookup::GroupedLookup(const Store& store, const Budget& budget)
     : store_(store), budget_(budget) {
   Partitioner::Options options{.memory = budget.holding() / 8 * 7, .lanes = budget.threads};
   u64 records_per_key = 1;
-  if (store.kind() == Kind::ranges) {
+  if (store.kind() == Kind::ranges && !store.segments().empty()) {
     options.record_bytes = sizeof(RangeRecord);
     options.last_key = windows_.emplace(*store.segments().front()).count() - 1;
   } else {

@@ -9,9 +9,7 @@ namespace bitsieve {
 // answered all together in the order of the file, and then read back by their numbers.
 class GroupedLookup {
  public:
-  static bool suits(const Store& store) {
-    return !store.fits_in_memory() && !store.segments().empty();
-  }
+  static bool suits(const Store& store) { return !store.fits_in_memory(); }
 
   GroupedLookup(const Store& store, const Budget& budget);
 

@@ -34,6 +34,7 @@ Keys sole_key(const Design& design, const Key& key);
 std::function<void(const Job&, const Batch&)> feed_batches(const TakeKeys& take);
 
 // Refuses a batch of `text` keys that holds an address range or a digest with a count.
+void look_for_wrong_rule(const KeyList& list, const Reject& reject);
 void look_for_wrong_rule(const Batch& batch);
 
 // The two ends of a range, as one item.

@@ -1,6 +1,7 @@
 #include "ops/live_file.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "kinds/bitmap.h"
 #include "kinds/bloom.h"
@@ -52,10 +53,10 @@ std::vector<Interval> LiveFile::admit_ranges(const KeyList& keys, const Reject& 
 }
 
 void LiveFile::count(const Segment& segment, const Layout::Change& change) {
-  if (is_exact(design().kind) && change.occupied != 0) {
-    store().update_word(key_count_word(segment.index()),
-                        [&](u64 keys) { return keys + change.occupied; });
-  }
+  const Word word =
+      is_exact(design().kind) ? key_count_word(segment.index()) : Word::occupied_cells;
+  if (change.occupied != 0)
+    store().update_word(word, [&](u64 cells) { return cells + change.occupied; });
   if (change.filled != 0)
     store().update_word(Word::full_cells, [&](u64 cells) { return cells + change.filled; });
 }
@@ -116,11 +117,24 @@ void LiveFile::grow_bloom(size_t seen, u64 keys_coming) {
   });
 }
 
+// Counters that stuck stay when their keys go, so the count of keys alone does not show the load.
+void LiveFile::require_free_counters(const Segment& segment, u64 keys) const {
+  const auto room = static_cast<double>(std::max(segment.entry().limit, segment.entry().capacity));
+  const double load = estimate_keys(segment.entry(), store().word(Word::occupied_cells));
+  // The root is about six deviations of that estimate.
+  if (load + static_cast<double>(keys) <= room + std::sqrt(room) ||
+      load < static_cast<double>(segment.keys()) + std::sqrt(room))
+    return;
+  fail(ErrorCode::full, store().name(), ": is at capacity: ", store().word(Word::full_cells),
+       " of its counters have stuck, and take the room of removed keys; build it again");
+}
+
 // The count goes up before the cells do, so no number of writers, dead or alive, can overfill.
 const Segment& LiveFile::reserve(u64& keys, bool all) {
   for (;;) {
     const std::span<const Segment* const> segments = store().segments();
     const Segment& last = *segments.back();
+    if (design().kind == Kind::counting && keys != 0) require_free_counters(last, keys);
     const auto taken = [&, limit = last.entry().limit](u64 held) {
       const u64 room = limit - std::min(limit, held);
       return room >= keys ? keys : all ? 0 : room;

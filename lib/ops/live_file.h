@@ -39,6 +39,7 @@ class LiveFile {
   Fault make_room(const Interval& values);
   void add_values(const Digests& values);
   void count(const Segment& segment, const Layout::Change& change);
+  void require_free_counters(const Segment& segment, u64 keys) const;
   void grow_bloom(size_t seen, u64 keys_coming);
 
   Session session_;

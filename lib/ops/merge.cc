@@ -123,13 +123,18 @@ Info merge(const fs::path& out, const std::vector<fs::path>& paths, const MergeO
   }
   const Budget budget(options.resources, out);
   Output output(out, budget);
-  const std::optional<FileId> replaced = file_id(out);
   std::vector<Witness> witnesses;
   Stores inputs;
   for (const fs::path& path : paths) {
+    std::error_code missing;
+    const bool replaced = fs::equivalent(path, out, missing) || path == out;
     Store& input = *inputs.emplace_back(std::make_unique<Store>(path));
     require_same_keys(*inputs.front(), input);
-    if (input.id() == replaced) witnesses.push_back({input.id(), input.word(Word::epoch)});
+    if (replaced) {
+      witnesses.push_back({input.id(), input.word(Word::epoch)});
+      // A writer that had joined by now could still add without moving the epoch.
+      require_replaceable(out);
+    }
     if (was_interrupted(input)) output.contents.notes |= kNoteInterrupted;
     if (inputs.size() == 1)
       output.contents.attachment = input.read_blob(input.header().attachment, "attachment");

@@ -196,7 +196,7 @@ class FilterMerge {
     const u64 estimate = std::llround(estimate_keys(group.entry, writer.census().occupied));
     const u64 keys = feeds.size() == 1 ? group.keys : estimate;
     output_.end_segment(writer, keys);
-    return present_rate(design_, group.entry, writer.sums(), keys);
+    return present_rate(design_, group.entry, writer.sums(), writer.census().occupied);
   }
 
   // Returns the rate if it is too high.
@@ -210,8 +210,9 @@ class FilterMerge {
     if (group.segments.size() == 1 || op != MergeOp::unite || rate <= group.entry.fpr * slack) {
       return std::nullopt;
     }
-    const bool counted = std::ranges::none_of(
-        inputs_, [](const auto& input) { return input->word(Word::notes) != 0; });
+    const bool counted = std::ranges::none_of(inputs_, [](const auto& input) {
+      return input->word(Word::notes) != 0 || input->header().accuracy == Accuracy::estimate;
+    });
     if (counted && group.keys <= group.entry.capacity) return std::nullopt;
     if (design_.kind == Kind::bloom || !options_.fpr || rate > *options_.fpr) return rate;
     output_.contents.header.fpr = output_.contents.segments.back().fpr = rate;

@@ -1,7 +1,5 @@
 // Answers files of keys.
-#include <deque>
-
-#include "hash/checksum.h"
+#include "ops/backlog.h"
 #include "ops/filter.h"
 #include "ops/grouped_lookup.h"
 #include "ops/intake.h"
@@ -9,20 +7,6 @@
 
 namespace bitsieve {
 namespace {
-
-// A chunk that waits for its round to be answered.
-struct Deferred {
-  std::shared_ptr<const Dialect> dialect;
-  bool first;
-  Fault overflow;
-  // Its text is read again from its file if it has one, and else kept in the spool.
-  std::shared_ptr<const File> file;
-  u64 offset;
-  size_t size;
-  u64 checksum;
-  Extent copy;
-  std::vector<u64> first_keys;  // Of its batches.
-};
 
 class Query {
  public:
@@ -65,7 +49,7 @@ class Query {
  private:
   struct Slot {
     std::shared_ptr<const Store> store;
-    Deferred deferred;
+    Backlog::Item deferred;
     size_t batch = 0;
     Printer printer;
   };
@@ -84,10 +68,7 @@ class Query {
               Slot& slot = slots_[job.slot];
               slot.printer.start(chunk);
               slot.batch = 0;
-              if (round != nullptr && chunk.file &&
-                  checksum(chunk.text().data(), chunk.size) != slot.deferred.checksum) {
-                fail(ErrorCode::io, chunk.dialect->name, ": changed while it was read");
-              }
+              if (round != nullptr) slot.deferred.require_same(chunk);
             },
         .batch = [&](const Job& job,
                      const Batch& batch) { answer_batch(slots_[job.slot], batch, round); },
@@ -114,61 +95,80 @@ class Query {
     });
   }
 
-  bool answer_grouped() {
+  // The lookups of one file as it was at one moment.
+  struct Round {
+    Round(std::shared_ptr<const Store> file, const Budget& budget)
+        : store(std::move(file)), segments(store->segments().size()), lookup(*store, budget) {}
+
     std::shared_ptr<const Store> store;
-    std::optional<GroupedLookup> round;
-    Spool spool(budget_, budget_.holding() / 8);
-    std::deque<Deferred> waiting;
+    size_t segments;
+    GroupedLookup lookup;
+  };
+
+  // Puts the chunks' keys in the round, and the chunks in the backlog. `again`: they come from
+  // there.
+  void gather(const Supply& supply, Round& round, Backlog& backlog, bool again) {
+    scanner_.run({
+        .supply = supply,
+        .begin =
+            [&](const Job& job, const Chunk& chunk) {
+              Backlog::Item& item = slots_[job.slot].deferred;
+              if (!again) item = backlog.keep(chunk);
+              if (again) item.require_same(chunk);
+              item.first_keys.clear();
+            },
+        .batch =
+            [&](const Job& job, const Batch& batch) {
+              const Digests keys =
+                  own_digest_list().digest(round.store->design(), batch.keys().view());
+              slots_[job.slot].deferred.first_keys.push_back(round.lookup.add(job.thread, keys));
+            },
+        .finish =
+            [&](const Job& job, const Chunk&) {
+              backlog.push(std::move(slots_[job.slot].deferred));
+              return true;
+            },
+        .rehearsal = true,
+    });
+  }
+
+  bool answer_grouped() {
+    std::optional<Round> round(std::in_place, filter_.store(), budget_);
+    Backlog backlog(budget_);
     std::exception_ptr failure;
-    u64 round_bytes = 0;
-    const auto supply = [&](const Job&, Chunk& chunk) {
-      if (round && (round->size() >= round->room() || spool.bytes_on_disk() > round->disk_room() ||
-                    !worth_waiting(round_bytes, *round))) {
-        return false;
-      }
+    u64 bytes = 0;
+    const auto read_on = [&](const Job& job, Chunk& chunk) {
+      const GroupedLookup& lookup = round->lookup;
+      const bool full =
+          lookup.size() >= lookup.room() || backlog.bytes_on_disk() > lookup.disk_room();
+      if (job.number != 0 && (full || !worth_waiting(bytes, lookup))) return false;
       exhausted_ = !scanner_.next_chunk(chunk);
-      round_bytes += chunk.size;
-      // The file is chosen after the wait for input, so that a swap meanwhile is followed.
-      if (!round) round.emplace(*(store = filter_.store()), budget_);
+      bytes += chunk.size;
       return !exhausted_;
     };
     try {
-      scanner_.run({
-          .supply = supply,
-          .begin = [&](const Job& job,
-                       const Chunk& chunk) { slots_[job.slot].deferred = defer(chunk, spool); },
-          .batch =
-              [&](const Job& job, const Batch& batch) {
-                const Digests keys = own_digest_list().digest(store->design(), batch.keys().view());
-                slots_[job.slot].deferred.first_keys.push_back(round->add(job.thread, keys));
-              },
-          .finish =
-              [&](const Job& job, const Chunk&) {
-                waiting.push_back(std::move(slots_[job.slot].deferred));
-                return true;
-              },
-          .rehearsal = true,
-      });
+      gather(read_on, *round, backlog, false);
     } catch (const Error& error) {
       // What came before a broken input is answered, as it is when the file fits.
-      if (error.code() != ErrorCode::bad_key || !round) throw;
+      if (error.code() != ErrorCode::bad_key) throw;
       failure = std::current_exception();
     }
-    round->resolve();
-    const bool go_on = answer(
-        [&](const Job& job, Chunk& chunk) {
-          if (waiting.empty()) return false;
-          Slot& slot = slots_[job.slot];
-          slot.store = store;
-          slot.deferred = std::move(waiting.front());
-          waiting.pop_front();
-          if (waiting.size() > kChunksAhead) spool.will_fetch(waiting[kChunksAhead].copy);
-          recall(slot.deferred, spool, chunk);
-          budget_.report("answering", job.number * ChunkReader::kChunkBytes,
-                         (job.number + waiting.size() + 1) * ChunkReader::kChunkBytes);
-          return true;
-        },
-        &*round);
+    const u64 chunks = backlog.size();
+    const auto recall = [&](const Job& job, Chunk& chunk) {
+      if (job.number == chunks) return false;
+      slots_[job.slot].store = round->store;
+      slots_[job.slot].deferred = backlog.pop(chunk);
+      budget_.report("answering", job.number * ChunkReader::kChunkBytes,
+                     chunks * ChunkReader::kChunkBytes);
+      return true;
+    };
+    // The last keys may have been added after the file grew, or be meant for its successor.
+    if (auto now = filter_.store();
+        now != round->store || now->segments().size() != round->segments) {
+      gather(recall, round.emplace(std::move(now), budget_), backlog, true);
+    }
+    round->lookup.resolve();
+    const bool go_on = answer(recall, &round->lookup);
     if (failure && go_on) std::rethrow_exception(failure);
     return go_on;
   }
@@ -177,37 +177,6 @@ class Query {
     // With -q, an early round may hold the answer.
     if (options_.stop_at_first && round.size() > scanner_.stats().keys) return false;
     return scanner_.reader().ready(GroupedLookup::patience_in_milliseconds(bytes));
-  }
-
-  static Deferred defer(const Chunk& chunk, Spool& spool) {
-    Deferred deferred{chunk.dialect,
-                      chunk.first,
-                      chunk.overflow,
-                      chunk.file,
-                      chunk.offset,
-                      chunk.size,
-                      0,
-                      {},
-                      {}};
-    if (chunk.file) {
-      deferred.checksum = checksum(chunk.text().data(), chunk.size);
-    } else if (chunk.size != 0) {
-      deferred.copy = spool.keep(chunk.text().data(), chunk.size);
-    }
-    return deferred;
-  }
-
-  static void recall(const Deferred& deferred, const Spool& spool, Chunk& chunk) {
-    chunk.dialect = deferred.dialect;
-    chunk.first = deferred.first;
-    chunk.overflow = deferred.overflow;
-    chunk.file = deferred.file;
-    chunk.offset = deferred.offset;
-    chunk.size = deferred.size;
-    if (chunk.file || chunk.size == 0) return;
-    char* const text = chunk.make_room(chunk.size);
-    const std::span<const u8> copy = spool.fetch(deferred.copy, chunk.buffer);
-    if (copy.data() != chunk.buffer.data()) std::memcpy(text, copy.data(), copy.size());
   }
 
   void answer_batch(Slot& slot, const Batch& batch, const GroupedLookup* round) const {
@@ -228,8 +197,6 @@ class Query {
     if (options_.print == Print::lines) slot.printer.lines(batch, hits.data());
     if (options_.print == Print::answers) slot.printer.answers(batch, hits.data());
   }
-
-  static constexpr size_t kChunksAhead = 8;
 
   const Filter::Impl& filter_;
   QueryOptions options_;

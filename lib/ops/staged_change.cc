@@ -76,6 +76,16 @@ void StagedChange::change_pages(const SpotSpace& space, const Partitioner& spots
               });
 }
 
+// Counts cannot be replayed, so a file whose change stops half way must say so.
+void StagedChange::at_once(const std::function<void()>& change) {
+  try {
+    change();
+  } catch (...) {
+    if (traits(file_.design().kind).counts_repeats) file_.session().note_interruption();
+    throw;
+  }
+}
+
 void StagedChange::open_pages(const SpotSpace& space, const Partitioner& spots) {
   change_pages(space, spots, "preparing", [&](const Segment& segment, auto some) {
     file_.session().open_pages(segment, some);
@@ -125,7 +135,7 @@ void StagedChange::add_to_filter() {
     file_.uncount(segment, fresh);
     throw;
   }
-  add_spots(space, *spots);
+  at_once([&] { add_spots(space, *spots); });
 }
 
 void StagedChange::add() {
@@ -134,9 +144,11 @@ void StagedChange::add() {
     const SpotSpace space(file_.store());
     const auto spots = locate_all(space);
     if (traits(file_.design().kind).counts_repeats) open_pages(space, *spots);
-    add_spots(space, *spots);
+    at_once([&] { add_spots(space, *spots); });
   }
-  for (const Interval& values : ranges_) file_.add_range(values);
+  at_once([&] {
+    for (const Interval& values : ranges_) file_.add_range(values);
+  });
 }
 
 // A counter must hold enough for all the keys that take from it, so the removal is tried on a copy.
@@ -159,7 +171,7 @@ u64 StagedChange::count_absent(const SpotSpace& space, const Partitioner& spots)
             if (!copied[page])
               std::memcpy(copy.data() + page * kPageBytes, segment.page(first + page), kPageBytes);
             copied[page] = true;
-            hits[i] = layout.remove(copy.data() - first * kPageBytes, some[i]);
+            hits[i] = layout.remove(copy.data() - first * kPageBytes, some[i]).has_value();
           }
           absent += std::count(hits.begin(), hits.begin() + static_cast<i64>(some.size()), false);
         });
@@ -190,17 +202,21 @@ u64 StagedChange::remove(bool skip_absent) {
     if (!repeats) skipped = absent;
     open_pages(space, *spots);
     file_.session().save_marks();
-    change_pages(space, *spots, "removing", [&](const Segment& segment, std::span<const u64> some) {
+    const auto take_out = [&](const Segment& segment, std::span<const u64> some) {
       u64 gone = 0;
+      u64 cells = 0;
       for (const u64 spot : some) {
-        const bool removed = segment.layout().remove(segment.data(), spot);
-        bool stays = false;
-        if (removed && repeats) segment.layout().test(segment.data(), {&spot, 1}, &stays);
-        gone += removed && !stays ? 1 : 0;
-        if (!removed && repeats) ++skipped;
+        const std::optional<u64> emptied = segment.layout().remove(segment.data(), spot);
+        cells += emptied.value_or(0);
+        gone += emptied.value_or(0) != 0 ? 1 : 0;
+        if (!emptied && repeats) ++skipped;
       }
       file_.uncount(segment, gone);
-    });
+      if (repeats)
+        store.update_word(Word::occupied_cells,
+                          [=](u64 held) { return held - std::min(held, cells); });
+    };
+    at_once([&] { change_pages(space, *spots, "removing", take_out); });
   });
   return skipped;
 }

@@ -30,6 +30,7 @@ class StagedChange {
   void replay(std::string_view phase, const DigestSpool::Take& take);
   std::unique_ptr<Partitioner> make_partitioner(u64 last_key, u64 memory) const;
   void add_to_filter();
+  void at_once(const std::function<void()>& change);
   void open_pages(const SpotSpace& space, const Partitioner& spots);
   void add_spots(const SpotSpace& space, const Partitioner& spots);
   std::unique_ptr<Partitioner> locate_all(const SpotSpace& space);

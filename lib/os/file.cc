@@ -70,8 +70,8 @@ File File::open(const fs::path& path, int flags) {
 
 File File::standard_input() {
   const int fd = ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
-  if (fd < 0) fail_system("(standard input)", "read");
-  return {fd, "(standard input)"};
+  if (fd < 0) fail_system(kStandardInput, "read");
+  return {fd, kStandardInput};
 }
 
 File File::temporary(const fs::path& folder) {

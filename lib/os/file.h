@@ -18,6 +18,9 @@ namespace fs = std::filesystem;
 // Throws ErrorCode::io with the text of errno.
 [[noreturn]] void fail_system(const fs::path& path, std::string_view action);
 
+// Its name in messages.
+inline constexpr std::string_view kStandardInput = "(standard input)";
+
 struct FileId {
   u64 device = 0;
   u64 inode = 0;

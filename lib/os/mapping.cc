@@ -63,7 +63,8 @@ int Mapping::advise_range(u64 offset, u64 size, int advice) const {
 void Mapping::advise(Advice advice) const {
   // With MADV_HUGEPAGE, MADV_RANDOM only stops the kernel from reading a second huge page ahead.
   advise_range(0, size_, advice == Advice::in_order ? MADV_NORMAL : MADV_RANDOM);
-  if (advice != Advice::scattered) advise_range(0, size_, MADV_HUGEPAGE);
+  const bool huge = advice != Advice::scattered;
+  if (huge_.exchange(huge) != huge) advise_range(0, size_, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }
 
 void Mapping::will_read(u64 offset, u64 size) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 
 #include "os/file.h"
@@ -46,6 +47,7 @@ class Mapping {
   fs::path name_;
   u8* data_;
   u64 size_;
+  mutable std::atomic<bool> huge_ = false;
 };
 
 }  // namespace bitsieve

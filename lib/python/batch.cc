@@ -1,5 +1,6 @@
 #include "batch.h"
 
+#include <cmath>
 #include <cstring>
 #include <memory>
 
@@ -50,13 +51,13 @@ void take_list(nb::handle container, const TakeBatch& take) {
         places.size() == items.size() ? nullptr : places.data()});
 }
 
-// NumPy pads each string to the array's width with zeros.
-std::vector<std::string_view> padded_bytes(const Py_buffer& view, std::size_t count) {
+// NumPy pads its strings to the array's width with zeros, but not its raw items.
+std::vector<std::string_view> fixed_bytes(const Py_buffer& view, std::size_t count, bool padded) {
   std::vector<std::string_view> texts(count);
   for (std::size_t i = 0; i < count; ++i) {
-    const std::string_view padded(static_cast<const char*>(view.buf) + i * view.itemsize,
-                                  view.itemsize);
-    texts[i] = padded.substr(0, padded.find_last_not_of('\0') + 1);
+    const std::string_view item(static_cast<const char*>(view.buf) + i * view.itemsize,
+                                view.itemsize);
+    texts[i] = padded ? item.substr(0, item.find_last_not_of('\0') + 1) : item;
   }
   return texts;
 }
@@ -70,12 +71,12 @@ void take_buffer(nb::handle container, const TakeBatch& take) {
   const char code = format.back();
   const bool native = format.find_first_of(">!") == std::string_view::npos;
   if (view.ndim != 1 || !native || format.find('T') != std::string_view::npos ||
-      std::strchr("sbhilqnBHILQN", code) == nullptr) {
+      std::strchr("sxbhilqnBHILQN", code) == nullptr) {
     throw nb::type_error("an array of keys must have one dimension, and hold integers or strings");
   }
   const auto count = static_cast<std::size_t>(*view.shape);
   const nb::gil_scoped_release unlocked;
-  if (code == 's') return take({padded_bytes(view, count), count});
+  if (code == 's' || code == 'x') return take({fixed_bytes(view, count, code == 's'), count});
   take({integers_at(view.buf, count, view.itemsize, code >= 'a'), count});
 }
 
@@ -100,7 +101,11 @@ std::optional<Key> to_key(PyObject* item, nb::object& spare) {
     return std::string_view(text, size);
   }
   if (PyBytes_Check(item)) return std::string_view(PyBytes_AS_STRING(item), PyBytes_GET_SIZE(item));
-  if (item == Py_None) return std::nullopt;
+  // pandas writes a null as its NA, or as a float that is not a number.
+  if (item == Py_None || (PyFloat_Check(item) && std::isnan(PyFloat_AS_DOUBLE(item))) ||
+      (!PyLong_Check(item) && std::string_view(Py_TYPE(item)->tp_name).ends_with("NAType"))) {
+    return std::nullopt;
+  }
   if (PyByteArray_Check(item) || PyMemoryView_Check(item)) {
     spare = nb::bytes(nb::handle(item));
     return to_key(spare.ptr(), spare);

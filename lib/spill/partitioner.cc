@@ -50,7 +50,7 @@ void Partitioner::drain(u64 widest, u64 memory, unsigned threads, const Visit& w
     return;
   }
   const u64 pieces =
-      std::clamp<u64>(width / std::bit_floor(widest), 2 * slots_for(threads), kMostParts);
+      std::min(std::max<u64>(width / std::bit_floor(widest), 2 * slots_for(threads)), kMostParts);
   // Memory is kept back only if the pieces will have to be split in their turn.
   const u64 share = width / std::bit_floor(pieces) <= widest ? memory : memory / 2;
   for (size_t i = 0; i < parts(); ++i) {

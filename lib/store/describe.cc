@@ -62,9 +62,10 @@ SegmentInfo describe_segment(const Store& store, const Segment& segment) {
     info.bits_set += total;
   }
   if (kind == Kind::bitmap) info.keys = info.bits_set;
-  info.fill = kind == Kind::counting ? expected_fill(entry, info.keys)
-              : is_exact(kind)       ? ratio(info.keys, entry.cells)
-                                     : ratio(info.bits_set, entry.cells);
+  const u64 occupied = kind == Kind::counting ? store.word(Word::occupied_cells)
+                       : is_exact(kind)       ? info.keys
+                                              : info.bits_set;
+  info.fill = ratio(occupied, entry.cells);
   // The sums of wider cells show where the keys are, but not how many cells they occupy.
   const double to_fill = info.bits_set == 0 ? 0 : info.fill / ratio(info.bits_set, entry.cells);
   for (double& fill : info.strip) fill = std::min(1.0, fill * to_fill);
@@ -72,7 +73,7 @@ SegmentInfo describe_segment(const Store& store, const Segment& segment) {
     info.strip.clear();
     info.bits_set = 0;
   }
-  info.fpr_now = present_rate(store.design(), entry, sums, info.keys);
+  info.fpr_now = present_rate(store.design(), entry, sums, occupied);
   return info;
 }
 

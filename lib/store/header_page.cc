@@ -28,7 +28,8 @@ File open_filter_file(const fs::path& path, bool writable) {
   if (!start.starts_with(kMagic)) {
     std::string options = guess_import_options(file);
     // Of the systems whose files we read, only DCSO packs them itself.
-    if (options.empty() && start.starts_with("\x1f\x8b")) options = "--from dcso";
+    if (options.empty() && start.starts_with("\x1f\x8b") && path.stem().extension() == ".bloom")
+      options = "--from dcso";
     fail(ErrorCode::not_a_filter, path, ": not a filter file",
          options.empty()
              ? "; the filter comes first, and `bitsieve build` makes one from keys"

@@ -114,7 +114,8 @@ void complete_file(const File& file, Contents contents) {
   put(Word::segments, contents.segments.size());
   put(Word::writers, 0);
   put(Word::notes, contents.notes);
-  put(Word::full_cells, contents.full_cells);
+  put(Word::full_cells, contents.cells.full);
+  put(Word::occupied_cells, header.design.kind == Kind::counting ? contents.cells.occupied : 0);
   for (unsigned i = 0; i < contents.segments.size(); ++i) {
     put(key_count_word(i), contents.key_counts[i]);
     encode_segment(header.design.kind, i, contents.segments[i], page.data());
@@ -136,13 +137,13 @@ SegmentWriter Output::begin_segment(const SegmentEntry& entry, u64 pages) {
 
 void Output::end_segment(const SegmentWriter& writer, u64 keys) {
   contents.key_counts.back() = keys;
-  contents.full_cells += writer.census().full;
+  contents.cells += writer.census();
 }
 
 void Output::restart() {
   contents.segments.clear();
   contents.key_counts.clear();
-  contents.full_cells = 0;
+  contents.cells = {};
   file_.file().resize(0);
 }
 

@@ -28,7 +28,7 @@ struct Contents {
   Header header;
   std::vector<SegmentEntry> segments = {};
   std::vector<u64> key_counts = {};
-  u64 full_cells = 0;
+  Census cells = {};
   u64 notes = 0;
   Exceptions exceptions = {};
   std::string attachment = {};

@@ -51,11 +51,15 @@ void Session::join() {
   sync();
 }
 
+void Session::note_interruption() {
+  store_->update_word(Word::notes,
+                      [](u64 notes) { return notes | kNoteInterrupted | kNoteRecount; });
+}
+
 // Under the gate. `live` counts those who have counted themselves in.
 bool Session::note_deaths(u64 live) {
   if (store_->word(Word::writers) > live) {
-    store_->update_word(Word::notes,
-                        [](u64 notes) { return notes | kNoteInterrupted | kNoteRecount; });
+    note_interruption();
     store_->set_word(Word::writers, live);
   }
   return (store_->word(Word::notes) & kNoteInterrupted) != 0;
@@ -90,7 +94,7 @@ void Session::seal_all(bool recount) {
   const std::span<const Segment* const> segments = store_->segments();
   const bool known = !recount && !many_opened_ && first_epoch_ == store_->word(Word::epoch);
   for (const auto& [segment, number] : few_opened_) seal_page(*segment, number);
-  u64 full_cells = 0;
+  Census total;
   for (const Segment* segment : known ? segments.first(0) : segments) {
     Census census;
     HoleFinder holes(*store_, *segment);
@@ -108,7 +112,7 @@ void Session::seal_all(bool recount) {
         segment->release(number + 1 - kWindowPages, kWindowPages);
     }
     if (!recount) continue;
-    full_cells += census.full;
+    total += census;
     // A count that was saved may be behind its cells. One that is ahead only brings growth nearer.
     const auto found = is_exact(kind)
                            ? census.occupied
@@ -118,7 +122,8 @@ void Session::seal_all(bool recount) {
     });
   }
   if (recount) {
-    store_->set_word(Word::full_cells, full_cells);
+    store_->set_word(Word::full_cells, total.full);
+    if (kind == Kind::counting) store_->set_word(Word::occupied_cells, total.occupied);
     store_->update_word(Word::notes, [](u64 notes) { return notes & ~kNoteRecount; });
   }
   // What a writer left of a segment that it did not get to list.

@@ -36,6 +36,8 @@ class Session {
 
   // Excludes all others who take turns, in any process.
   void take_turn(const std::function<void()>& work);
+  // Records, as a writer's death is recorded, that a change stopped half way.
+  void note_interruption();
   // Whether any writer has died since the file was built.
   bool any_writer_died();
 

@@ -81,7 +81,8 @@ u64 verify_pages(const Store& store, const Segment& segment, u64 first, u64 coun
 
 Verification verify_store(const Store& store, const Budget& budget) {
   const std::span<const Segment* const> segments = store.segments();
-  for (const Word word : {Word::writers, Word::notes, Word::full_cells}) store.word(word);
+  for (const Word word : {Word::writers, Word::notes, Word::full_cells, Word::occupied_cells})
+    store.word(word);
   store.exceptions();
   store.read_blob(store.header().attachment, "attachment");
   verify_padding(store, segments);

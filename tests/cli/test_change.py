@@ -104,3 +104,12 @@ def test_install_replaces_only_with_a_whole_file():
     assert content("live") == old
     run("install --min-keys 5000 new live")
     assert content("live") == content("new")
+
+
+def test_stuck_counters_use_up_the_capacity():
+    run("create f --kind counting --capacity 10000")
+    for command in ("add", "remove"):
+        run(f"{command} f", [*range(10_000)] * 8)
+    assert info("f")["fill"] == pytest.approx(info("f")["stuck_counters"] / info("f")["m"])
+    assert "have stuck" in fails("add f", range(10_000, 19_900))
+    run("add f", range(10_000, 15_000))

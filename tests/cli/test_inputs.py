@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 
-from support import INPUTS, attempt, content, count, fails, lines, run, write
+from support import INPUTS, Running, attempt, content, count, fails, lines, run, write
 
 COLUMN = "--key fold --column 'email address'"
 
@@ -173,3 +173,49 @@ def test_the_longest_line():
     assert (status, out) == (2, "a\n")
     assert ":2: the record is longer than the limit of 64 MiB" in err
     assert "64 MiB" in fails("query f /dev/zero")
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "text", "cause"),
+    [
+        ("t.csv", "--column key", 'n,key\n"A,a\nB,b\n"C",c\n', ":2: "),
+        ("t.csv", "-f 2", "n,key\nLind, Bo,b\nA,a\n", "more cells"),
+        ("t.csv", "--column key", "n,key\nA,a\nkey,n\nb,B\n", "another order"),
+        ("t.tsv", "", "n,key\nA,a\n", "--column"),
+        ("t", "--key ip", "10.0.0.0;10.0.0.255;US\n", "--field"),
+        ("t", "", "PK\3\4", "unzip"),
+    ],
+)
+def test_what_could_lose_keys_is_an_error(name, options, text, cause):
+    write(name, text)
+    assert cause in fails(f"build -o f {options} {name}")
+
+
+@pytest.mark.parametrize(
+    ("options", "text", "keys"),
+    [
+        ("--column word", "word\nfoo\nword\n", ["foo", "word"]),
+        ("--column ip --key ip", "# id,ip\n#1,::1\n# note\n2,::2\n", ["::1", "::2"]),
+        ("-f 2", "\ufeff   7 a\n   3 b\n", ["a", "b"]),
+        ("-f 2 -d tab", '"Hi" she said\t"a"\n', ["a"]),
+        ("-f 1 -d , --key bytes", "x\ry,c\n", ["x\ry"]),
+        ("--key ip", "::1\t7.5\n::2;note\n", ["::1", "::2"]),
+    ],
+)
+def test_what_looks_like_something_else_is_still_a_key(options, text, keys):
+    assert run(f"top {options}", text) == lines(f"1\t{key}" for key in keys)
+
+
+def test_a_table_from_a_pipe_is_answered_at_once():
+    run("build -o f", "a\n")
+    with Running("query --answers --column key f") as query:
+        assert query.ask("n,key\n1,a\n") == "1\n"
+
+
+def test_exceptions_may_be_ranges_or_a_table():
+    write("allowed", "10.0.0.0/31\n")
+    run("build -o f --key ip --except allowed", "10.0.0.0/30\n")
+    assert run("list f") == "10.0.0.2\n10.0.0.3\n"
+    write("t.csv", "n,key\n1,a\n")
+    run("build -o f --column key --except t.csv", "key\na\nb\n")
+    assert run("query f", "a\nb\n") == "b\n"

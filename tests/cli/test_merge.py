@@ -115,3 +115,12 @@ def test_counters_add_intersect_and_subtract():
     run("merge -o both --op intersect a b")
     assert count("both", range(400)) == 100
     assert "below zero" in fails("merge -o c --op subtract a b")
+
+
+def test_the_chance_bits_of_an_intersection_count_against_a_union():
+    run("create plan --capacity 20000")
+    for name, first in (("a", 0), ("b", 20_000), ("c", 40_000)):
+        run(f"build -o {name} --like plan", range(first, first + 19_500))
+    run("merge -o both --op intersect a b")
+    run("merge -o union c both")
+    assert count("union", range(10**6, 2 * 10**6)) <= info("union")["fpr_target"] * 10**6

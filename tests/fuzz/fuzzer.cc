@@ -4,7 +4,6 @@
 
 #include "fuzz/targets.h"
 
-// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const char* const kTarget = ::secure_getenv("FUZZ_TARGET");
   bitsieve::fuzz(kTarget != nullptr ? kTarget : "file",

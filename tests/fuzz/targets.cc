@@ -63,7 +63,7 @@ void fuzz_file(std::string_view bytes) {
   const auto take = [&](size_t offset, size_t size) {
     bytes.remove_prefix(bytes.copy(&file[offset], size));
   };
-  take(0, 168);
+  take(0, 176);
   take(512, 16);
   take(1024, 96);
   for (size_t page = 1; page < kPages; ++page) take(page * kPageBytes, 64);
@@ -75,7 +75,7 @@ void fuzz_file(std::string_view bytes) {
       store(data + blob + 16, checksum(data + offset, size));
   }
   store(data + 120, checksum(data, 120));
-  for (const u32 at : {128, 136, 144, 152, 160, 512, 520}) {
+  for (const u32 at : {128, 136, 144, 152, 160, 168, 512, 520}) {
     store(data + at, encode_word(static_cast<Word>(at), load<u64>(data + at) & kMaxWordValue));
   }
   const auto kind = static_cast<Kind>(data[16]);

@@ -160,7 +160,7 @@ def apply_rule(rule, given):
         address = ipaddress.ip_address(text)
         return int(address) + (IPV4 if address.version == 4 else 0)
     if rule == "hex":
-        match = re.fullmatch("((?:[0-9a-fA-F]{2})+)(:[0-9]+)?", text)
+        match = re.fullmatch("([0-9a-fA-F]+)(:[0-9]+)?", text)
         require(match, "not hex", ValueError)
         return match[1].lower().encode()
     if rule == "fold":
@@ -320,7 +320,7 @@ class Filter:
     def check(self):
         """The full check. Raises Damaged."""
         data, count = self.data, len(self.segments)
-        for offset in [*range(128, 168, 8), *range(512, 512 + 8 * count, 8)]:
+        for offset in [*range(128, 176, 8), *range(512, 512 + 8 * count, 8)]:
             self._word(offset)
         require(all(a[1] == b[0] for a, b in itertools.pairwise(self.parts)), "gap")
         zeros = [(at + size, at + padded(size)) for at, size, _ in self.extras]
@@ -335,7 +335,7 @@ class Filter:
                 require(all(first <= last for first, last in spans), "reversed interval")
                 require(all(a[1] + 1 < b[0] for a, b in itertools.pairwise(spans)), "intervals")
         if self.sealed:
-            zeros += [(23, 24), (112, 120), (168, 512), (512 + 8 * count, 1024)]
+            zeros += [(23, 24), (112, 120), (176, 512), (512 + 8 * count, 1024)]
             zeros.append((1024 + 48 * count, PAGE))
             require(len(data) == self.parts[-1][1], "bytes after the last part")
         require(not any(number(data[a:b]) for a, b in zeros), "padding or spare byte")

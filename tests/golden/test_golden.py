@@ -458,7 +458,7 @@ REJECTED = {
 REJECTED_IN_FULL = {
     "key count word": ("classic", flip(512)),
     "notes word": ("classic", flip(152)),
-    "spare word": ("classic", flip(168)),
+    "spare word": ("classic", flip(176)),
     "spare key count": ("classic", flip(520)),
     "spare directory": ("classic", flip(PAGE - 1)),
     "table padding": ("classic", flip(PAGE + 8)),

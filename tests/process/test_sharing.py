@@ -161,3 +161,21 @@ def test_truncation_under_a_reader_is_exit_3():
         query.send("2\n")
         status, message = query.finish()
     assert (status, "truncated" in message) == (3, True)
+
+
+@pytest.mark.parametrize(
+    "change",
+    ["echo 1500000000 | bitsieve add f", "echo 1500000000 | bitsieve build --kind ranges -o f"],
+)
+def test_a_round_of_lookups_sees_what_changed_while_it_gathered(change):
+    run("create f --kind bitmap --range 0..999999999")
+    feed = f"seq 400000; sleep 0.1; {change}; sleep 0.02; echo 1500000000"
+    assert shell(f"({feed}) | bitsieve query --memory 32M f") == "1500000000\n"
+
+
+def test_a_large_file_can_be_swapped_for_an_empty_one():
+    shell("bitsieve create f --range 0..999999999; bitsieve create empty --kind ranges")
+    assert (
+        shell("(sleep 0.1; bitsieve install empty f; echo 5) | bitsieve query -v --memory 32M f")
+        == "5\n"
+    )

@@ -78,6 +78,9 @@ def test_every_container_gives_the_commands_bytes_and_answers(keys, rule, form):
         pyarrow.array([1, None, 0, None, 5])[1:],
         pyarrow.array([None, "0", None, "5"]),
         pandas.Series([None, 0, None, 5], dtype="Int64"),
+        pandas.Index([None, "0", None, "5"]),
+        pandas.Categorical([None, "0", None, "5"]),
+        [pandas.NA, 0, float("nan"), 5],
         numpy.ma.array([0, 0, 7, 5], mask=[1, 0, 1, 0]),
     ],
 )
@@ -89,6 +92,18 @@ def test_a_null_is_never_a_key(keys):
         assert None not in f
         with pytest.raises(TypeError):
             f.add(None)
+
+
+def test_raw_items_keep_their_zeros():
+    digests = [b"ab\0\0", b"\0\0\0\0"]
+    bitsieve.build("f", numpy.array(digests, dtype="V4"), key="bytes")
+    assert bitsieve.open("f").contains_many([*digests, b"ab"]) == [True, True, False]
+
+
+def test_a_list_that_needs_another_key_rule_is_refused():
+    with pytest.raises(ValueError, match="--key ip"):
+        bitsieve.build("f", ["# list\n", "192.0.2.1-192.0.2.9\n"])
+    assert bitsieve.build("f", ["192.0.2.0/24"], key="text").keys == 1
 
 
 def test_large_batches_and_extreme_integers():

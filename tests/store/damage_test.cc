@@ -46,7 +46,7 @@ TEST_P(EveryKind, AFlippedBitIsCaught) {
   const File file = File::open(file_, O_RDWR);
   for (size_t at = 0; at < whole_.size() && !HasFatalFailure(); ++at) {
     // A bit of every byte that holds a field, and a sample of the rest.
-    const bool field = at < 176 || at - 512 < 16 || at - 1024 < 56 || at - 4096 < 32;
+    const bool field = at < 184 || at - 512 < 16 || at - 1024 < 56 || at - 4096 < 32;
     if (!field && at % 211 != 0) continue;
     const char flipped = static_cast<char>(whole_[at] ^ 1 << at * 5 % 8);
     file.write_at(at, &flipped, 1);

@@ -51,6 +51,10 @@ void create_if_missing(const Arguments& args, const std::filesystem::path& file)
 int run(const Arguments& args) {
   const std::filesystem::path file = args.operands(1).front();
   bitsieve::Input input = input_from(args, 1);
+  for (const auto& name : input.files) {
+    if (name != "-" && !exists(name))
+      usage_error(name.string() + ": cannot open: No such file or directory");
+  }
   create_if_missing(args, file);
   input.cancel = catch_interrupts();
   auto writer = bitsieve::Writer::open(file, resources_from(args));

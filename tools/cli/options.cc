@@ -1,5 +1,7 @@
 #include "options.h"
 
+#include <algorithm>
+
 #include "console.h"
 
 namespace cli {
@@ -87,6 +89,12 @@ bitsieve::BuildOptions build_options_from(const Arguments& args) {
     options.except = {.files = {files.begin(), files.end()},
                       .nul_terminated = args.has("null"),
                       .encoding = args.text("encoding").value_or("")};
+  }
+  // A table of exceptions is taken to have the input's column.
+  if (options.except && std::ranges::all_of(options.except->files, [](const auto& file) {
+        return file.extension() == ".csv" || file.extension() == ".tsv";
+      })) {
+    options.except->column = args.text("column");
   }
   return options;
 }

@@ -11,6 +11,8 @@ int run(const Arguments& args) {
   if (args.has("answers") && args.has("count")) usage_error("give --answers or -c, not both");
   if (args.has("expression") && (!input.files.empty() || input.column))
     usage_error("give -e or input, not both");
+  if (args.has("expression") && (input.field || !input.encoding.empty()))
+    usage_error("-e takes a whole key, in UTF-8");
   const bitsieve::QueryOptions options{.invert = args.has("invert"),
                                        .print = quiet || args.has("count") ? Print::nothing
                                                 : args.has("answers")      ? Print::answers
@@ -34,7 +36,8 @@ Command query_command() {
   return {"query",
           "FILE [INPUT...]",
           "Print the lines whose key is present",
-          "Lines keep their order and their bytes. It answers as soon as the input pauses, and "
+          "Lines keep their order and their bytes, except that decoded input is printed as UTF-8. "
+          "It answers as soon as the input pauses, and "
           "moves on to a new FILE when that is swapped in. A line without a valid key is never "
           "printed, with or without -v.",
           "bitsieve query -v words.bsf my-words.txt",

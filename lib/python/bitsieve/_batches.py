@@ -17,21 +17,23 @@ def is_array(keys: object) -> bool:
 
 def _plain(keys: Any) -> Any:
     """An array as Arrow or a buffer, or else as an iterable of Python objects."""
-    if hasattr(keys, "__arrow_c_array__") or (
-        hasattr(keys, "__arrow_c_stream__") and not hasattr(keys, "iloc")
-    ):
+    if type(keys).__module__.startswith("pandas"):
+        # It exports Arrow only from a Series, and only through pyarrow.
+        series = sys.modules["pandas"].Series(keys, copy=False)
+        if series.dtype != object and "pyarrow" in sys.modules:
+            return series
+        keys = series.astype(object) if series.hasnans else series
+    elif hasattr(keys, "__arrow_c_array__") or hasattr(keys, "__arrow_c_stream__"):
         return keys
-    if hasattr(keys, "iloc"):  # pandas exports Arrow only through pyarrow, which has one null.
-        return keys if "pyarrow" in sys.modules else _plain(keys.to_numpy(na_value=None))
     numpy = sys.modules["numpy"]
     if numpy.ma.isMaskedArray(keys):
         return keys.tolist()
     keys = numpy.asarray(keys)
-    if keys.ndim == 1 and keys.dtype.kind in "OUT":
+    if keys.ndim == 1 and (keys.dtype.kind in "OUT" or keys.size == 0):
         return (
             key for at in range(0, len(keys), _BLOCK) for key in keys[at : at + _BLOCK].tolist()
         )
-    if keys.dtype.kind not in "iuS":
+    if keys.dtype.kind not in "iuSV":
         raise TypeError(f"an array of keys holds integers or strings, not {keys.dtype}")
     return numpy.require(keys, keys.dtype.newbyteorder("="), ["C", "A"])
 
