@@ -59,6 +59,13 @@ void store(void* to, T value) {
   std::memcpy(to, &value, sizeof value);
 }
 
+// GCC takes a function that does nothing but __builtin_prefetch for one without effect, and drops
+// the calls to it.
+[[gnu::always_inline]] inline void prefetch(const void* address) {
+  __builtin_prefetch(address);
+  asm volatile("");
+}
+
 // Up to 8 bytes as a little-endian number, without reading beyond them.
 inline u64 load_short(const char* bytes, size_t size) {
   if (size >= 4) return load<u32>(bytes) | u64{load<u32>(bytes + size - 4)} << (8 * (size - 4));

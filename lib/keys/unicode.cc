@@ -4,6 +4,7 @@
 
 #include <array>
 #include <atomic>
+#include <utility>
 #include <vector>
 
 namespace bitsieve {
@@ -11,6 +12,8 @@ namespace {
 
 constexpr Fault kNotUtf8 =
     "is not UTF-8; name the file's encoding with --encoding, or use --key bytes";
+constexpr Fault kZeroByte =
+    "has a zero byte; use --encoding for UTF-16, -z for NUL-separated records, or unpack it";
 // utf8proc sorts a run of combining marks in quadratic time. Unicode's stream-safe limit is 30.
 constexpr size_t kMostMarks = 256;
 
@@ -60,20 +63,32 @@ bool is_mark(utf8proc_int32_t code) {
   return category == UTF8PROC_CATEGORY_MN || category == UTF8PROC_CATEGORY_MC;
 }
 
-// Whether a text of only such characters is its own normal form. The answer comes from utf8proc
-// itself and is remembered, which makes most text that is not ASCII ten times faster.
-bool is_settled(std::string_view character, utf8proc_int32_t code, bool fold) {
-  enum Answer : u8 { unknown, yes, no };
-  static std::array<std::array<std::atomic<Answer>, 0x10000>, 2> answers;
-  if (code > 0xffff) return false;
-  std::atomic<Answer>& answer = answers[fold ? 1 : 0][code];
-  if (answer.load(std::memory_order_relaxed) == unknown) {
-    std::string normal;
-    normalize(character, fold, normal);
-    const bool joins_previous = is_mark(code) || (code >= 0x1160 && code <= 0x11ff);  // Or a jamo.
-    answer.store(normal == character && !joins_previous ? yes : no, std::memory_order_relaxed);
+// The normal form of one character: its length in the top byte, and its bytes below. It is
+// kNeedsContext unless that form is the same beside any other character for which it is not.
+constexpr u64 kNeedsContext = kMaxU64;
+
+[[gnu::noinline]] u64 work_out_form(std::string_view character, utf8proc_int32_t code, bool fold) {
+  std::string normal;
+  normalize(character, fold, normal);
+  const auto joins_previous = [](utf8proc_int32_t c) {
+    return is_mark(c) || (c >= 0x1160 && c <= 0x11ff);
+  };  // Or a jamo.
+  bool alone = !joins_previous(code) && normal.size() <= 2 * character.size();
+  for (size_t at = 0; alone && at < normal.size(); alone = !joins_previous(code)) {
+    at += decode(std::string_view(normal).substr(at), code);
   }
-  return answer.load(std::memory_order_relaxed) == yes;
+  return alone ? u64{normal.size()} << 56 | load_short(normal.data(), normal.size())
+               : kNeedsContext;
+}
+
+// The answers come from utf8proc itself and are remembered, which is ten times faster.
+u64 form_of(std::string_view character, utf8proc_int32_t code, bool fold) {
+  static std::array<std::array<std::atomic<u64>, 0x10000>, 2> forms;
+  if (code > 0xffff) return kNeedsContext;
+  std::atomic<u64>& known = forms[fold ? 1 : 0][code];
+  if (known.load(std::memory_order_relaxed) == 0)
+    known.store(work_out_form(character, code, fold), std::memory_order_relaxed);
+  return known.load(std::memory_order_relaxed);
 }
 
 }  // namespace
@@ -95,27 +110,29 @@ std::string_view trim(std::string_view text) {
 }
 
 Fault compose(std::string_view& text, bool fold, std::string& scratch) {
-  bool settled = true;
+  if (scratch.size() < 2 * text.size() + 8) scratch.resize(2 * text.size() + 8);
+  char* out = scratch.data();
+  bool by_character = true;
   size_t marks = 0;
   for (size_t at = 0; at < text.size();) {
-    utf8proc_int32_t code = 0;
-    const size_t length = decode(text.substr(at), code);
-    if (length == 0) return kNotUtf8;
-    if (code == 0)
-      return "has a zero byte; use --encoding for UTF-16, -z for NUL-separated records, or unpack "
-             "it";
-    if (is_settled(text.substr(at, length), code, fold)) {
+    if (!fold && text.size() - at >= 8 && is_plain({&text[at], 8})) {
+      store(std::exchange(out, out + 8), load<u64>(&text[std::exchange(at, at + 8)]));
       marks = 0;
-    } else {
-      settled = false;
-      marks = is_mark(code) ? marks + 1 : 0;
-      if (marks > kMostMarks) return "has over 256 combining marks in a row; use --key bytes";
+      continue;
     }
-    at += length;
+    utf8proc_int32_t code = 0;
+    const size_t length = decode({&text[at], text.size() - at}, code);
+    if (length == 0) return kNotUtf8;
+    if (code == 0) return kZeroByte;
+    const u64 form = form_of({&text[std::exchange(at, at + length)], length}, code, fold);
+    marks = form == kNeedsContext && is_mark(code) ? marks + 1 : 0;
+    if (marks > kMostMarks) return "has over 256 combining marks in a row; use --key bytes";
+    by_character = by_character && form != kNeedsContext;
+    if (form != kNeedsContext) store(std::exchange(out, out + (form >> 56)), form);
   }
-  if (settled) return nullptr;
-  normalize(text, fold, scratch);
-  text = scratch;
+  if (!by_character) normalize(text, fold, scratch);
+  text = {scratch.data(),
+          by_character ? static_cast<size_t>(out - scratch.data()) : scratch.size()};
   return nullptr;
 }
 

@@ -22,8 +22,7 @@ inline bool is_plain(std::string_view text) {
 // Removes white space and byte-order marks from both ends.
 std::string_view trim(std::string_view text);
 
-// Composes the text (NFC), with case folding if asked. It is left in place if it needs no change,
-// and otherwise points into `scratch`.
+// Composes the text (NFC), with case folding if asked. It then points into `scratch`.
 Fault compose(std::string_view& text, bool fold, std::string& scratch);
 
 // Little-endian, as Java's strings are hashed.

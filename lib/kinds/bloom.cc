@@ -41,7 +41,7 @@ class BloomLayout final : public Layout {
     };
     with_prefetch(
         spots.size(), kLinesAhead / 4,
-        [&](size_t i) { each_line(i, [](u64* line, auto&) { __builtin_prefetch(line, 1); }); },
+        [&](size_t i) { each_line(i, [](u64* line, auto&) { prefetch(line); }); },
         [&](size_t i) {
           each_line(i, [](u64* line, const BloomProbe& probe) {
             for (unsigned w = 0; w < kWordsPerLine; ++w) {

@@ -21,8 +21,7 @@ class CellLayout : public Layout {
       return rest[i] <= last ? rest[i] : stand_in;
     };
     with_prefetch(
-        spots.size() - inside, kLinesAhead,
-        [=](size_t i) { __builtin_prefetch(pages + rest[i] / kPerByte); },
+        spots.size() - inside, kLinesAhead, [=](size_t i) { prefetch(pages + rest[i] / kPerByte); },
         [=, out = hits + inside](size_t i) {
           out[i] = (get(pages, cell(i)) != 0) & (rest[i] <= last);
         });
@@ -72,8 +71,7 @@ class CellLayout : public Layout {
   template <class Visit>
   static void each_cell(u8* pages, std::span<const u64> spots, Visit visit) {
     with_prefetch(
-        spots.size(), kLinesAhead,
-        [=](size_t i) { __builtin_prefetch(pages + spots[i] / kPerByte, 1); },
+        spots.size(), kLinesAhead, [=](size_t i) { prefetch(pages + spots[i] / kPerByte); },
         [=](size_t i) { visit(pages[spots[i] / kPerByte], shift_of(spots[i])); });
   }
 };

@@ -57,7 +57,7 @@ class ClassicLayout final : public CellLayout<1> {
     const u64 m = m_;
     const auto advance = [pages, m](Pending& one) {
       one.bit = one.probe.next(m);
-      __builtin_prefetch(pages + one.bit / 8);
+      prefetch(pages + one.bit / 8);
     };
     size_t left = keys.size;
     for (size_t i = 0; i < left; ++i) {

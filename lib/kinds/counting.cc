@@ -85,13 +85,13 @@ class CountingLayout final : public Layout {
 
   template <class Visit>
   void each_key(const u8* pages, std::span<const u64> spots, Visit visit) const {
-    const auto prefetch = [&](size_t i) {
+    const auto fetch = [&](size_t i) {
       BloomProbe probe(spots[i], pages_);
       for (unsigned line = 0; line < lines_; ++line, probe.next()) {
-        __builtin_prefetch(pages + probe.line() * kLineBytes);
+        prefetch(pages + probe.line() * kLineBytes);
       }
     };
-    with_prefetch(spots.size(), kLinesAhead / 2, prefetch, visit);
+    with_prefetch(spots.size(), kLinesAhead / 2, fetch, visit);
   }
 
   bool has(const u8* pages, u64 spot) const {

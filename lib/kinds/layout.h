@@ -75,13 +75,13 @@ class Layout {
   unsigned spots_per_key_;
 };
 
-// Calls `visit(i)` for each index, having called `prefetch(i)` well before.
-template <class Prefetch, class Visit>
-void with_prefetch(size_t count, size_t ahead, Prefetch prefetch, Visit visit) {
-  for (size_t i = 0; i < count && i < ahead; ++i) prefetch(i);
+// Calls `visit(i)` for each index, having called `fetch(i)` well before.
+template <class Fetch, class Visit>
+void with_prefetch(size_t count, size_t ahead, Fetch fetch, Visit visit) {
+  for (size_t i = 0; i < count && i < ahead; ++i) fetch(i);
   size_t i = 0;
   for (; i + ahead < count; ++i) {
-    prefetch(i + ahead);
+    fetch(i + ahead);
     visit(i);
   }
   for (; i < count; ++i) visit(i);

@@ -19,7 +19,7 @@ void descend(const u8* pages, u64 count, std::span<const u128> values, u64* foun
       if (!kChecked) require_page((found[i] + half) / kIntervalsPerPage);
       const bool above = interval_at(pages, found[i] + half).first <= values[i];
       found[i] += half & -static_cast<u64>(above);
-      __builtin_prefetch(pages + (found[i] + count / 2) * kIntervalBytes);
+      prefetch(pages + (found[i] + count / 2) * kIntervalBytes);
     }
   }
   for (size_t i = 0; !kChecked && i < values.size(); ++i)

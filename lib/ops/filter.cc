@@ -19,18 +19,6 @@ i64 nanoseconds(const timespec& time) {
   return time.tv_sec * 1'000'000'000 + time.tv_nsec;
 }
 
-// The hash of a key that the rule leaves as it is.
-[[gnu::flatten]] bool hash_as_given(const Design& design, u64 salt, const Key& key, u64& hash) {
-  if (!key.is_text()) {
-    hash = mix(key.bits() ^ salt);
-    return design.rule == KeyRule::integer && !key.is_negative();
-  }
-  const std::string_view text = key.text();
-  hash = hash_bytes(text, design.seed);
-  return design.rule == KeyRule::bytes ||
-         (design.rule == KeyRule::text && is_tight(text) && is_plain(text));
-}
-
 void look_up(const Store& store, const Keys& keys, bool* hits) {
   KeyList& list = own_key_list(store.design(), false);
   for (size_t at = 0; at < keys.size(); at += kBatchKeys) {
@@ -39,6 +27,13 @@ void look_up(const Store& store, const Keys& keys, bool* hits) {
     store.apply_exceptions(list.view(), hits + at);
     list.spread(hits + at);
   }
+}
+
+template <class T>
+[[gnu::noinline]] bool look_up_one(const Filter::Impl& filter, T key) {
+  bool hit = false;
+  filter.with_store([&](const Store& store) { look_up(store, std::span(&key, 1), &hit); });
+  return hit;
 }
 
 void look_up_batch(const Store& store, const Keys& keys, bool* hits) {
@@ -96,7 +91,14 @@ Filter::Impl::Impl(const fs::path& path, OpenOptions options)
   if (options_.follow || design_.kind != Kind::bloom || store_->header().exception_count != 0)
     return;
   const Segment* first = store_->segments().front();
-  direct_ = {first, &kernels(), bloom_geometry(first->entry()), integer_salt(design_.seed, false)};
+  direct_ = {.integers = design_.rule == KeyRule::integer,
+             .bytes = design_.rule == KeyRule::bytes,
+             .tight_text = design_.rule == KeyRule::text,
+             .store = store_.get(),
+             .segment = first,
+             .test = kernels().bloom_test_one,
+             .geometry = bloom_geometry(first->entry()),
+             .salt = integer_salt(design_.seed, false)};
 }
 
 std::shared_ptr<const Store> Filter::Impl::store() const {
@@ -149,17 +151,21 @@ Filter Filter::open(const fs::path& file, const OpenOptions& options) {
   return Filter(std::make_shared<const Impl>(file, options));
 }
 
-bool Filter::contains(Key key) const {
-  u64 hash = 0;
-  if (const Impl::Direct* direct = impl_->direct();
-      direct != nullptr && hash_as_given(impl_->design(), direct->salt, key, hash) &&
-      (direct->segment->all_checked() ||
-       direct->segment->is_checked(scale(hash, direct->geometry.pages)))) {
-    return direct->kernels->bloom_test_one(direct->segment->data(), direct->geometry, hash);
+[[gnu::flatten]] bool Filter::contains_text(std::string_view text) const {
+  const Impl::Direct& direct = impl_->direct();
+  if (direct.bytes || (direct.tight_text && is_tight(text) && is_plain(text))) {
+    const u64 hash = hash_bytes(text, impl_->design().seed);
+    if (direct.can_answer(hash)) return direct.test(direct.segment->data(), direct.geometry, hash);
   }
-  bool hit = false;
-  impl_->with_store([&](const Store& store) { look_up(store, key.batch(), &hit); });
-  return hit;
+  return look_up_one(*impl_, text);
+}
+
+bool Filter::contains_integer(std::uint64_t bits, bool negative) const {
+  const Impl::Direct& direct = impl_->direct();
+  const u64 hash = mix(bits ^ direct.salt);
+  if (direct.integers && !negative && direct.can_answer(hash))
+    return direct.test(direct.segment->data(), direct.geometry, hash);
+  return negative ? look_up_one(*impl_, static_cast<i64>(bits)) : look_up_one(*impl_, bits);
 }
 
 void Filter::contains(Keys keys, std::span<bool> hits) const {

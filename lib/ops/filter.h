@@ -25,17 +25,24 @@ class Filter::Impl {
     return options_.follow ? use(*store()) : use(*store_);
   }
 
-  // What a lookup needs to go straight to the kernel. That holds for a `bloom` file that has one
-  // segment and no exceptions, and is not followed.
+  // What a lookup of one key needs to go straight to the kernel. That is possible for a `bloom`
+  // file that has one segment and no exceptions, and is not followed.
   struct Direct {
+    bool integers = false;  // Which keys may go that way.
+    bool bytes = false;
+    bool tight_text = false;
+    const Store* store = nullptr;
     const Segment* segment = nullptr;
-    const Kernels* kernels = nullptr;
-    BloomGeometry geometry;
+    decltype(Kernels::bloom_test_one) test = nullptr;
+    BloomGeometry geometry = {};
     u64 salt = 0;
+
+    bool can_answer(u64 hash) const {
+      return store->lists_exactly(1) &&
+             (segment->all_checked() || segment->is_checked(scale(hash, geometry.pages)));
+    }
   };
-  const Direct* direct() const {
-    return direct_.segment != nullptr && store_->lists_exactly(1) ? &direct_ : nullptr;
-  }
+  const Direct& direct() const { return direct_; }
   // Of the first file; only the key rule is sure to last.
   const Design& design() const { return design_; }
 

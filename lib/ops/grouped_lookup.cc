@@ -67,7 +67,7 @@ void GroupedLookup::mark(std::span<const AnyRecord> records, const bool* hits) {
   }
   u64* const marks = marks_.data<u64>();
   with_prefetch(
-      count, kLinesAhead, [&](size_t i) { __builtin_prefetch(marks + keys[i] / 64, 1); },
+      count, kLinesAhead, [&](size_t i) { prefetch(marks + keys[i] / 64); },
       [&](size_t i) {
         std::atomic_ref(marks[keys[i] / 64])
             .fetch_or(u64{1} << keys[i] % 64, std::memory_order_relaxed);

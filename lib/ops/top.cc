@@ -88,7 +88,7 @@ class alignas(kLineBytes) Counter {
       hashes[i] = hash_bytes(key(i), seed_);
     }
     with_prefetch(
-        keys.size, kLinesAhead / 2, [&](size_t i) { table_.prefetch(hashes[i]); },
+        keys.size, kLinesAhead / 2, [&](size_t i) { table_.expect(hashes[i]); },
         [&](size_t i) { table_.add(hashes[i], key(i), 1); });
   }
 
@@ -113,7 +113,7 @@ class alignas(kLineBytes) Counter {
         if (count % KeyCounts::kSlack == 0 && !table_.make_room(!splittable)) return false;
         for (; ahead < std::min(run.size(), at + 512);
              ahead += load<Counted>(&run[ahead]).record_bytes) {
-          table_.prefetch(load<u64>(&run[ahead]));
+          table_.expect(load<u64>(&run[ahead]));
         }
         const auto head = load<Counted>(&run[at]);
         table_.add(head.hash,

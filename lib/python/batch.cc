@@ -27,9 +27,17 @@ void take_list(nb::handle container, const TakeBatch& take) {
     texts.emplace_back(nb::borrow<nb::str>(spares.emplace_back(nb::str(number))).c_str());
   };
   places.reserve(items.size());
+  texts.reserve(items.size());
+  numbers.reserve(items.size());
   for (std::size_t i = 0; i < items.size(); ++i) {
+    PyObject* const item = PyTuple_GET_ITEM(items.ptr(), i);
+    if (numbers.empty() && is_ascii_text(item)) {
+      places.push_back(i);
+      texts.emplace_back(ascii_text(item).data(), ascii_text(item).size());
+      continue;
+    }
     nb::object spare;
-    const std::optional<Key> key = to_key(PyTuple_GET_ITEM(items.ptr(), i), spare);
+    const std::optional<Key> key = to_key(item, spare);
     if (!key) continue;
     places.push_back(i);
     const auto number = static_cast<std::int64_t>(key->bits());
@@ -92,13 +100,16 @@ Keys integers_at(const void* data, std::size_t count, std::size_t width, bool is
 std::optional<Key> to_key(PyObject* item, nb::object& spare) {
   Py_ssize_t size = 0;
   if (PyUnicode_Check(item)) {
-    if (PyUnicode_IS_COMPACT_ASCII(item)) {
-      return std::string_view(static_cast<const char*>(PyUnicode_DATA(item)),
-                              PyUnicode_GET_LENGTH(item));
-    }
     const char* const text = PyUnicode_AsUTF8AndSize(item, &size);
     if (text == nullptr) throw nb::python_error();
     return std::string_view(text, size);
+  }
+  int overflow = 0;
+  if (PyLong_CheckExact(item)) {
+    const std::int64_t number = PyLong_AsLongLongAndOverflow(item, &overflow);
+    if (overflow == 0) return number;
+    spare = nb::str(nb::handle(item));
+    return to_key(spare.ptr(), spare);
   }
   if (PyBytes_Check(item)) return std::string_view(PyBytes_AS_STRING(item), PyBytes_GET_SIZE(item));
   // pandas writes a null as its NA, or as a float that is not a number.
@@ -116,11 +127,7 @@ std::optional<Key> to_key(PyObject* item, nb::object& spare) {
   }
   const nb::object integer = nb::steal(PyNumber_Index(item));
   if (!integer.is_valid()) throw nb::python_error();
-  int overflow = 0;
-  const std::int64_t number = PyLong_AsLongLongAndOverflow(integer.ptr(), &overflow);
-  if (overflow == 0) return number;
-  spare = nb::str(integer);
-  return to_key(spare.ptr(), spare);
+  return to_key(integer.ptr(), spare);
 }
 
 void each_batch(nb::handle container, const TakeBatch& take) {

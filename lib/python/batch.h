@@ -28,7 +28,17 @@ void each_batch(nb::handle container, const TakeBatch& take);
 // False if the container is not Arrow's.
 bool each_arrow_batch(nb::handle container, const TakeBatch& take);
 
-// Nothing for None. `spare` may hold the key's text.
+// The commonest key, for which the caller need not go through to_key().
+inline bool is_ascii_text(PyObject* item) {
+  return PyUnicode_Check(item) && PyUnicode_IS_COMPACT_ASCII(item);
+}
+
+inline std::string_view ascii_text(PyObject* item) {
+  return {static_cast<const char*>(PyUnicode_DATA(item)),
+          static_cast<std::size_t>(PyUnicode_GET_LENGTH(item))};
+}
+
+// Nothing for a null. `spare` may hold the key's text.
 std::optional<Key> to_key(PyObject* item, nb::object& spare);
 
 // `width` is 1, 2, 4 or 8 bytes.

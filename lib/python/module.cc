@@ -133,9 +133,11 @@ struct Reader {
 int contains_slot(PyObject* self, PyObject* item) noexcept {
   try {
     if (!nb::inst_ready(self)) throw nb::value_error("the filter is closed");
+    const Reader& reader = *nb::inst_ptr<Reader>(self);
+    if (!reader.follows && is_ascii_text(item))
+      return reader.get().contains(ascii_text(item)) ? 1 : 0;
     nb::object spare;
     const std::optional<Key> key = to_key(item, spare);
-    const Reader& reader = *nb::inst_ptr<Reader>(self);
     // Following a swap may call back into Python, where another thread could close this.
     if (reader.follows) return key && Filter(reader.get()).contains(*key) ? 1 : 0;
     const Filter& filter = reader.get();

@@ -119,7 +119,7 @@ void NumberSet::insert(std::span<const u64> numbers, bool* fresh) {
   const auto home = [shift = 64 - bits_](u64 number) { return number * kMixFirst >> shift; };
   size_t added = 0;
   for (size_t i = 0; i < numbers.size(); ++i) {
-    __builtin_prefetch(slots + home(numbers[std::min(i + kAhead, numbers.size() - 1)]), 1);
+    prefetch(slots + home(numbers[std::min(i + kAhead, numbers.size() - 1)]));
     const u64 number = numbers[i];
     bool is_new = false;
     if (number == 0) [[unlikely]] {

@@ -17,7 +17,7 @@ class KeyCounts {
   // Grows if need be. False if that would pass the memory; with `anyway`, it does so.
   bool make_room(bool anyway = false);
 
-  void prefetch(u64 hash) const { __builtin_prefetch(slots() + (hash & mask_), 1); }
+  void expect(u64 hash) const { prefetch(slots() + (hash & mask_)); }
 
   void add(u64 hash, std::string_view key, u64 count) {
     const u128 tag = tag_of(key);
@@ -34,7 +34,9 @@ class KeyCounts {
   // Calls `visit(hash, key, count)` for each key.
   template <class Visit>
   void each(Visit visit) const {
-    for (const Slot& slot : std::span(slots(), mask_ + 1)) {
+    for (u64 at = 0; at <= mask_; ++at) {
+      const Slot& slot = slots()[at];
+      prefetch(slots()[(at + 32) & mask_].key().data());
       if (slot.count != 0) visit(slot.hash, slot.key(), slot.count);
     }
   }

@@ -91,7 +91,7 @@ class Partitioner {
         u8* const at = cursors[part].at;
         cursors[part].at = at + sizeof(Record);
         // Slabs are cold, and the processor's own prefetcher cannot follow so many.
-        __builtin_prefetch(at + kLineBytes, 1);
+        prefetch(at + kLineBytes);
         store(at, record);
       }
     }

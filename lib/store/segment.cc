@@ -90,7 +90,7 @@ void Segment::test_spots(std::span<const u64> spots, bool* hits) const {
   std::fill_n(empty.begin(), spots.size(), false);
   const auto page_at = [&](size_t n) { return scale(spots[waiting[n]], factor); };
   with_prefetch(
-      count, kLinesAhead, [&](size_t n) { __builtin_prefetch(mapping_.data() + 8 * page_at(n)); },
+      count, kLinesAhead, [&](size_t n) { prefetch(mapping_.data() + 8 * page_at(n)); },
       [&](size_t n) { empty[waiting[n]] = is_empty(page_at(n)); });
   // Asked for together, the pages of a cold file arrive many times faster than fault by fault.
   for (size_t n = 0; count > 1 && scattered_ && n < count; ++n) {

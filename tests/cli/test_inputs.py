@@ -55,7 +55,8 @@ def test_every_command_stops_at_a_plain_table(command):
 
 def test_blocklists_and_digests_as_published():
     run(
-        f"build -o f --key ip {INPUTS}/block.netset {INPUTS}/block-drop.txt {INPUTS}/block-scored.txt"
+        f"build -o f --key ip {INPUTS}/block.netset {INPUTS}/block-drop.txt"
+        f" {INPUTS}/block-scored.txt"
     )
     assert run(f"query --answers -f 1 f {INPUTS}/access.log").split() == list("101011101")
     run(f"build -o f --key hex {INPUTS}/digests.txt")

@@ -88,7 +88,8 @@ def test_other_things_are_no_filter_file(make):
 
 def test_inspect_says_what_a_file_is():
     run("build -o f", range(5000))
-    wanted = "format_version kind hash seed key_rule m k keys keys_exact capacity bits_set fill fpr_target fpr_now segments file_bytes state"
+    wanted = "format_version kind hash seed key_rule m k keys keys_exact capacity bits_set fill"
+    wanted += " fpr_target fpr_now segments file_bytes state"
     assert set(wanted.split()) <= info("f").keys()
     assert info("f")["bits_set"] == int.from_bytes(content("f")[2 * PAGE :], "little").bit_count()
     for words in ("5,000 keys", "now, target 0.0001", "|▃", "not checked"):

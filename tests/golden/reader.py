@@ -20,7 +20,7 @@ PAGE = 4096
 U32, U64 = 2**32 - 1, 2**64 - 1
 IPV4 = 0xFFFF00000000
 KINDS = dict(enumerate(["bloom", "classic", "counting", "bitmap", "tally", "ranges"], 1))
-CELL_BITS = dict(zip(KINDS.values(), [1, 1, 4, 1, 2, 256]))
+CELL_BITS = dict(zip(KINDS.values(), [1, 1, 4, 1, 2, 256], strict=True))
 RULES = dict(enumerate(["text", "bytes", "fold", "int", "ip", "hex"], 1))
 FOREIGN = ["bkdr-sdbm-rs", "leveldb", "guava32", "guava", "dcso", "parquet"]
 HASHES = dict(enumerate(["none", "xxh3", *FOREIGN]))

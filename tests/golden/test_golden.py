@@ -15,6 +15,7 @@ from collections import namedtuple
 from pathlib import Path
 
 import pytest
+
 import reader
 from reader import PAGE, Damaged, Filter, Newer, NotAFilter, xxh3
 
@@ -238,7 +239,8 @@ def test_golden_files_cover_the_format():
     middle, high, low = files["bitmap-grown"].segments
     assert low.first < middle.first < high.first
     for name in ("bloom-rounds", "counting-rounds"):
-        assert files[name].segments[0].k > 8 and files[name].segments[0].pages > 1
+        assert files[name].segments[0].k > 8
+        assert files[name].segments[0].pages > 1
     for name in ("exceptions", "exceptions-int", "exceptions-utf16"):
         excepted = GOLDEN[name].keys.others[-150:]
         assert not any(map(files[name].contains, excepted))
@@ -267,7 +269,11 @@ def test_worked_examples_of_hashes():
     assert reader.step(reader.step(reader.step(h))) == 0x35E12A8DF252C6E1
     rounds = [50, 29, 57, 49, 59, 11, 37, 27], [33, 6, 18, 50, 13, 42, 33, 53]
     for pages, lines in (1, [37, 34]), (66, [2464, 2461]):
-        cells = [n * 512 + w * 64 + bits[w] for n, bits in zip(lines, rounds) for w in range(8)]
+        cells = [
+            n * 512 + w * 64 + bits[w]
+            for n, bits in zip(lines, rounds, strict=True)
+            for w in range(8)
+        ]
         assert list(reader.line_cells("bloom", h, pages, 16)) == cells
     assert reader.classic_bits(h, 9586, 7) == [1539, 6501, 1434, 5949, 7410, 378, 8779]
     assert reader.hash_integer(42, 0) == 0x07D0AB38D9E6BF84
@@ -495,9 +501,7 @@ def test_both_reject_on_lookup(case, tmp_path):
     error, *recipe = REJECTED[case]
     data, keys = craft(tmp_path, *recipe)
     with pytest.raises(error):
-        file = Filter(data)
-        for key in keys:
-            file.contains(key)
+        list(map(Filter(data).contains, keys))
     for command in ("query file", "verify file"):
         result = run(tmp_path, command, keys)
         assert result.returncode == (2 if error is Newer else 3), (command, result.stderr)

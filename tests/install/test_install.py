@@ -35,16 +35,16 @@ def test_the_manual_page_completions_and_magic_work(prefix):
     manual = shell(f"groff -man -ww -Tascii -P-cbu {share}/man/man1/bitsieve.1 2>&1")
     assert "--bits-per-key" in manual
     assert "warning" not in manual
-    complete = f"source {share}/bash-completion/completions/bitsieve; COMP_WORDS=({{}}); COMP_CWORD=$((${{{{#COMP_WORDS[@]}}}} - 1)); _bitsieve; echo ${{{{COMPREPLY[*]}}}}"
+    source = f"source {share}/bash-completion/completions/bitsieve"
+    complete = "COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _bitsieve; echo ${COMPREPLY[*]}"
     for typed, offered in (
         ("ins", "inspect install"),
         ("build --ca", "--capacity"),
         ("build --kind c", "classic counting"),
     ):
-        assert shell(complete.format(f"bitsieve {typed}")) == offered + "\n"
-    assert "--capacity" in shell(
-        f"zsh {Path(__file__).parent}/complete.zsh {share}/zsh/vendor-completions 'bitsieve build --ca'"
-    )
+        assert shell(f"{source}; COMP_WORDS=(bitsieve {typed}); {complete}") == offered + "\n"
+    zsh = f"zsh {OUTSIDE.parent}/complete.zsh {share}/zsh/vendor-completions"
+    assert "--capacity" in shell(f"{zsh} 'bitsieve build --ca'")
     shell("echo 1 | bitsieve build --kind tally -o f")
     assert shell(f"file -b -m {share}/bitsieve/bitsieve.magic f") == "Bitsieve tally, format 1\n"
 

@@ -84,9 +84,8 @@ def test_dcso_both_ways():
         present = set(shell(f"bloom check {name} < keys").split("\n")[:-1])
         return lines(int(key in present) for key in keys)
 
-    shell(
-        f"head -n {HELD} keys | bloom create -n {HELD} -p 0.03 theirs; echo some data | bloom set-data theirs"
-    )
+    shell(f"head -n {HELD} keys | bloom create -n {HELD} -p 0.03 theirs")
+    shell("echo some data | bloom set-data theirs")
     imports_faithfully("dcso", "theirs", "", keys, answers_of("theirs"))
     run("import --from dcso - -o unpacked", gzip.compress(content("theirs")))
     assert content("unpacked") == content("imported")
@@ -105,7 +104,8 @@ def test_parquet_both_ways(funnel, column):
     # DuckDB writes a filter only for a column that it encodes with a dictionary.
     db.execute(f"create table t as select unnest(?::{column}[]) k from range(20)", [keys[:HELD]])
     db.execute(
-        "copy t to 't.parquet' (dictionary_size_limit 100000, bloom_filter_false_positive_ratio 0.05)"
+        "copy t to 't.parquet'"
+        " (dictionary_size_limit 100000, bloom_filter_false_positive_ratio 0.05)"
     )
     offset, size = db.execute(
         "select bloom_filter_offset, bloom_filter_length from parquet_metadata('t.parquet')"

@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "base/message.h"
 #include "keys/address.h"
 #include "keys/integer.h"
 #include "keys/key_list.h"
@@ -104,6 +105,23 @@ TEST(Unicode, EveryCharacterComposesAsUtf8procSays) {
       ASSERT_EQ(compose(ours, false, scratch), nullptr);
       ASSERT_EQ(ours, reinterpret_cast<const char*>(expected.get())) << code;
     }
+  }
+}
+
+TEST(Unicode, FoldsCharacterByCharacterAsItDoesAWholeText) {
+  // A character beyond the basic plane sends a text the slow way, and changes nothing before it.
+  const std::string slow = "\U0001f600";
+  for (utf8proc_int32_t code = 1; code < 0x10000; ++code) {
+    if (!utf8proc_codepoint_valid(code)) continue;
+    std::array<u8, 5> bytes{};
+    utf8proc_encode_char(code, bytes.data());
+    const std::string character(reinterpret_cast<const char*>(bytes.data()));
+    const std::string text = concat("\u0391", character, character, "E");
+    const std::string longer = text + slow;
+    std::array<std::string_view, 2> views = {text, longer};
+    std::array<std::string, 2> scratch;
+    for (size_t i = 0; i < 2; ++i) ASSERT_EQ(compose(views.at(i), true, scratch.at(i)), nullptr);
+    ASSERT_EQ(std::string(views[0]) + slow, views[1]) << code;
   }
 }
 

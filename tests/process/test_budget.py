@@ -7,8 +7,8 @@ import signal
 import subprocess
 
 import pytest
-from harness import evict
 
+from harness import evict
 from support import COMMAND, Running, attempt, content, count, fails, info, run, shell
 
 BUDGET = "--memory 32M"

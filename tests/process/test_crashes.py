@@ -114,7 +114,9 @@ def test_power_cuts_during_adds(shape):
     for acknowledged in each_power_cut(spy_on(WRITER, "f", "3000", "157000", "sync"), durable):
         shell(f"""seq 0 {max(acknowledged, 3000) - 1} > acked
             for pass in before after; do
-              bitsieve verify cut; test $(bitsieve query -c cut acked) = $(wc -l < acked); bitsieve add cut < /dev/null
+              bitsieve verify cut
+              test $(bitsieve query -c cut acked) = $(wc -l < acked)
+              bitsieve add cut < /dev/null
             done""")
         assert info("cut")["state"] == "sealed"
         tried += 1

@@ -33,18 +33,15 @@ def test_sixteen_readers_share_one_copy():
 
 def test_overlapping_writers_lose_nothing():
     run("create f")
-    shell(
-        'for i in 1 2 3 4; do seq $i 4 1600000 | bitsieve add f & ids+=" $!"; done; for id in $ids; do wait $id; done'
-    )
+    shell('seq 4 | xargs -P 4 -I{} sh -c "seq {} 4 1600000 | bitsieve add f"')
     assert shell("seq 1600000 | bitsieve query -c f") == "1600000\n"
     assert "sealed" in run("verify f")
     assert info("f")["fpr_now"] <= 1e-4
 
 
 def test_racing_dedups_print_each_key_once():
-    shell(
-        'seq 700000 > keys; for i in 1 2 3; do bitsieve dedup f --fpr 1e-12 keys > out$i & ids+=" $!"; done; for id in $ids; do wait $id; done'
-    )
+    shell("seq 700000 > keys")
+    shell('seq 3 | xargs -P 3 -I{} sh -c "bitsieve dedup f --fpr 1e-12 keys > out{}"')
     shell("sort -n out? | cmp - keys")
 
 

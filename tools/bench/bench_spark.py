@@ -14,7 +14,7 @@ RATE = 1e-4
 
 
 def main() -> None:
-    os.environ["PYSPARK_PYTHON"] = sys.executable
+    os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
     settings = {
         "spark.driver.memory": "8g",
         "spark.driver.maxResultSize": "4g",

@@ -80,10 +80,8 @@ def capped() -> None:
             ),
         )
         shell(cold)
-        row(
-            "inspect",
-            f"reads {disk_bytes_read('bitsieve inspect l0.bsf') / Path('l0.bsf').stat().st_size:.2%} of the file",
-        )
+        share = disk_bytes_read("bitsieve inspect l0.bsf") / Path("l0.bsf").stat().st_size
+        row("inspect", f"reads {share:.2%} of the file")
         shell(cold)
         row("one key", f"reads {disk_bytes_read('bitsieve query l0.bsf -e 0') >> 10} KiB")
         shell(cold)
@@ -144,7 +142,8 @@ def problems() -> None:
         expect(output(), "30000000\n")
         step(
             "2: build from 1e10",
-            f"(keygen cycle 0 4e9 9.999e9; keygen cycle 4e9 1e6 1e6) | {build} --kind tally -o p2.bsf",
+            "(keygen cycle 0 4e9 9.999e9; keygen cycle 4e9 1e6 1e6)"
+            f" | {build} --kind tally -o p2.bsf",
         )
         step("2: list once", f"{ours} list --times 1 p2.bsf")
         expect(shell("cksum < out.txt"), shell("keygen cycle 4e9 1e6 1e6 | sort -n | cksum"))

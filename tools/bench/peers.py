@@ -33,10 +33,8 @@ def lookups() -> None:
 
 
 def one_key_files() -> None:
-    for name, capacity in (("big.bsf", "835M"), ("small.bsf", "400K")):
-        shell(
-            f"bitsieve build -o {name} --capacity {capacity} {'keys.txt' if 'M' in capacity else '<(head -n 300000 keys.txt)'}"
-        )
+    shell("bitsieve build -o big.bsf --capacity 840M keys.txt")
+    shell("head -n 300000 keys.txt | bitsieve build -o small.bsf --capacity 400K")
 
 
 def command() -> None:
@@ -82,7 +80,8 @@ def sharing() -> None:
         "reader beside a writer, against alone", results["reader"][0], results["reader"][1], "ns"
     )
     faster("two writers, against one", results["writers"][0], results["writers"][1], "ns")
-    empty = "rm -f a.bsf; bitsieve create --capacity 10M a.bsf; bloom create -n 10000000 -p 0.0001 a.bloom < /dev/null"
+    empty = "rm -f a.bsf; bitsieve create --capacity 10M a.bsf"
+    empty += "; bloom create -n 10000000 -p 0.0001 a.bloom < /dev/null"
     faster(
         "add", *race("bitsieve add a.bsf keys.txt", "bloom insert a.bloom < keys.txt", before=empty)
     )
@@ -114,6 +113,10 @@ def exact() -> None:
     )
     expect(shell(both[0]), shell(both[1]).replace("|", "\t"))
     faster("top", *race(*both, rounds=3))
+    key_files()
+    lines = "read_csv('keys.txt', header=false)"
+    query = f"select count(*) n, column0 from {lines} group by 2 order by n desc, 2 limit 10"
+    faster("top, all keys distinct", *race("bitsieve top keys.txt", duckdb(query), rounds=3))
     for seed in (1, 2):
         generate(f"r{seed}.txt", f"keygen random {seed} 1e8")
     one, two = (
@@ -125,7 +128,8 @@ def exact() -> None:
             f"select v from {one} group by v having count(*) = 1",
         ),
         "intersection": (
-            "bitsieve build -o a.bsf --kind bitmap r1.txt && bitsieve build -o b.bsf --kind bitmap r2.txt"
+            "bitsieve build -o a.bsf --kind bitmap r1.txt"
+            " && bitsieve build -o b.bsf --kind bitmap r2.txt"
             " && bitsieve merge --op intersect -o c.bsf a.bsf b.bsf && bitsieve list c.bsf",
             f"select v from {one} intersect select v from {two}",
         ),
@@ -145,7 +149,8 @@ def inputs() -> None:
     generate("access.log", "keygen log 16e6")
     generate(
         "block.netset",
-        'keygen random 3 30000 | awk \'{print int($1/2^24) "." int($1/2^16)%256 "." int($1/256)%256 ".0/24"}\'',
+        "keygen random 3 30000 | "
+        'awk \'{print int($1/2^24) "." int($1/2^16)%256 "." int($1/256)%256 ".0/24"}\'',
     )
     shell("bitsieve build -o block.bsf --key ip block.netset; bitsieve build -o k.bsf keys.txt")
     both = ("bitsieve query -f 1 block.bsf access.log", "grepcidr -x -f block.netset access.log")

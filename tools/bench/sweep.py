@@ -94,9 +94,8 @@ def sweep() -> None:
     generate("half.txt", "keygen sample 2e7 1e7")
     for i in range(20):
         shell(f"keygen lines {i * 500_000} {500_000 - 2000 * i} | bitsieve build -o part{i}.bsf")
-    shell(
-        "bitsieve merge --fpr 0.01 -o twenty.bsf part*.bsf 2>&1; keygen lines 0 1e7 | bitsieve build -o one.bsf"
-    )
+    shell("bitsieve merge --fpr 0.01 -o twenty.bsf part*.bsf 2>&1")
+    shell("keygen lines 0 1e7 | bitsieve build -o one.bsf")
     twenty, one = race(
         "bitsieve query -c twenty.bsf half.txt", "bitsieve query -c one.bsf half.txt"
     )

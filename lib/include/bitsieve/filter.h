@@ -44,7 +44,10 @@ class BITSIEVE_API Filter {
   // Reads only the header, whatever the file's size.
   static Filter open(const std::filesystem::path& file, const OpenOptions& options = {});
 
-  bool contains(Key key) const;
+  bool contains(Key key) const {
+    return key.is_text() ? contains_text(key.text())
+                         : contains_integer(key.bits(), key.is_negative());
+  }
   // Many times faster for each key. `hits` has the size of `keys`. It runs on the calling thread
   // unless the options name a number of threads. A large batch on a file beyond the memory budget
   // is grouped, so that the file is read in order.
@@ -68,6 +71,9 @@ class BITSIEVE_API Filter {
 
  private:
   explicit Filter(std::shared_ptr<const Impl> impl);
+  // Their arguments go in registers, which for one key is most of the time saved.
+  bool contains_text(std::string_view text) const;
+  bool contains_integer(std::uint64_t bits, bool negative) const;
 
   std::shared_ptr<const Impl> impl_;
 };
