@@ -23,6 +23,8 @@ include(GNUInstallDirs)
 add_compile_options(-Wall -Wextra -Wshadow -ffp-contract=off)
 # GCC 12 warns falsely inside std::string.
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
+# Booleans are joined with & on purpose, where a branch would be mispredicted.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-bitwise-instead-of-logical>)
 if(BITSIEVE_SANITIZE)
   add_compile_options(-fsanitize=${BITSIEVE_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${BITSIEVE_SANITIZE})

@@ -48,7 +48,7 @@ template <class Handle, class Make>
 bitsieve_status make_handle(Handle** out, Make make) noexcept {
   return guarded([&] {
     *given(out) = nullptr;
-    *out = new Handle{make()};
+    *out = std::make_unique<Handle>(Handle{make()}).release();
   });
 }
 

@@ -13,6 +13,10 @@ namespace {
 // A header must come within this much of a file's start.
 constexpr size_t kMostExamined = kMiB;
 
+bool is_one_of(std::optional<char> c, std::string_view set) {
+  return c && set.find(*c) != std::string_view::npos;
+}
+
 // In lower case, and from under that of an archive.
 std::string extension_of(fs::path name) {
   std::error_code unknown;
@@ -112,8 +116,7 @@ void check_options(const Input& input) {
   require(!(input.column && input.nul_terminated),
           "--column reads a table of lines, so not with -z");
   require(!input.column || !trim(*input.column).empty(), "--column needs a name");
-  require(input.delimiter != '\n' && input.delimiter != '\r',
-          "a line end cannot be the --delimiter");
+  require(!is_one_of(input.delimiter, "\n\r"), "a line end cannot be the --delimiter");
   require(!(input.column && input.delimiter == '"'), "a quote cannot be a table's --delimiter");
 }
 
@@ -139,7 +142,7 @@ Dialect read_dialect(const Input& input, KeyRule rule, const fs::path& name, Loo
       examine_table(input, extension == ".tsv", text, dialect);
     } else {
       // These delimiters mean a table, also from a pipe.
-      dialect.quoted = input.delimiter == ',' || input.delimiter == ';' || input.delimiter == '\t';
+      dialect.quoted = is_one_of(input.delimiter, ",;\t");
     }
   } catch (const Error& error) {
     if (std::string_view(error.what()).starts_with(concat(name, ":"))) throw;

@@ -106,7 +106,8 @@ void LiveFile::grow_bloom(size_t seen, u64 keys_coming) {
     u64 held = 0;
     for (const Segment* segment : store().segments()) {
       entries.push_back(segment->entry());
-      held += segment->keys();
+      // The count is only a number in the header. The cells are there, and bound it.
+      held += std::min(segment->keys(), segment->entry().cells);
     }
     const auto entry = next_bloom_segment(store().header().fpr, entries, held, keys_coming);
     if (!entry) {

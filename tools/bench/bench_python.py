@@ -59,13 +59,20 @@ def contest(what: str, rule: str, held: list[Any], asked: list[Any], array: Any)
     ours = bitsieve.open("python.bsf")
     others = peers(held)
     best, name = min((one_by_one(each, asked), name) for name, each in others.items())
-    faster(f"`key in f`, {what}, against {name}", one_by_one(ours, asked), best, "ns")
+    faster(f"`key in f`, {what}, against {name}", one_by_one(ours, asked), best, unit="ns")
     peer = others[name]
     best = min(best, pace(lambda: list(map(peer.__contains__, asked))))
-    faster(f"`contains_many`, list of {what}", pace(lambda: ours.contains_many(asked)), best, "ns")
-    faster(f"`contains_many`, array of {what}", pace(lambda: ours.contains_many(array)), best, "ns")
+    faster(
+        f"`contains_many`, list of {what}", pace(lambda: ours.contains_many(asked)), best, unit="ns"
+    )
+    faster(
+        f"`contains_many`, array of {what}",
+        pace(lambda: ours.contains_many(array)),
+        best,
+        unit="ns",
+    )
     alone = bitsieve.open("python.bsf", threads=1)
-    faster("the same on one thread", pace(lambda: alone.contains_many(array)), best, "ns")
+    faster("the same on one thread", pace(lambda: alone.contains_many(array)), best, unit="ns")
 
 
 def main() -> None:

@@ -68,11 +68,11 @@ def row(*cells: object) -> None:
     print("| " + " | ".join(texts) + " |", flush=True)
 
 
-def faster(work: str, ours: float, peer: float, unit: str = "s") -> None:
+def faster(work: str, ours: float, peer: float, *, unit: str = "s") -> None:
     row(work, f"{ours:.3g} {unit}", f"{peer:.3g} {unit}", f"{peer / ours:.3g}x as fast")
 
 
-def within(work: str, ours: float, baseline: float, unit: str = "s") -> None:
+def within(work: str, ours: float, baseline: float, *, unit: str = "s") -> None:
     row(work, f"{ours:.3g} {unit}", f"{baseline:.3g} {unit}", f"takes {ours / baseline:.3g}x")
 
 

@@ -69,7 +69,7 @@ def command() -> None:
         for name in ("big.bsf", "small.bsf")
     )
     big, small = race(*loops)
-    within("one key, 2 GiB against 1 MiB", 10 * big, 10 * small, "ms")
+    within("one key, 2 GiB against 1 MiB", 10 * big, 10 * small, unit="ms")
 
 
 def sharing() -> None:
@@ -77,9 +77,12 @@ def sharing() -> None:
     key_files()
     results = measure("bench_sharing")
     faster(
-        "reader beside a writer, against alone", results["reader"][0], results["reader"][1], "ns"
+        "reader beside a writer, against alone",
+        results["reader"][0],
+        results["reader"][1],
+        unit="ns",
     )
-    faster("two writers, against one", results["writers"][0], results["writers"][1], "ns")
+    faster("two writers, against one", results["writers"][0], results["writers"][1], unit="ns")
     empty = "rm -f a.bsf; bitsieve create --capacity 10M a.bsf"
     empty += "; bloom create -n 10000000 -p 0.0001 a.bloom < /dev/null"
     faster(
@@ -91,12 +94,12 @@ def sharing() -> None:
         for name in ("big.bsf", "small.bsf")
     )
     big, small = race(*loops)
-    within("add one key, 2 GiB against 1 MiB", 50 * big, 50 * small, "ms")
+    within("add one key, 2 GiB against 1 MiB", 50 * big, 50 * small, unit="ms")
     for name, what in (("half.txt", "79% distinct"), ("keys.txt", "all distinct")):
         both = (f"bitsieve dedup d.bsf {name} > /dev/null", f"awk '!s[$0]++' {name} > /dev/null")
         ours, awk = race(*both, before="rm -f d.bsf", rounds=3)
         faster(f"dedup, {what}", ours, awk)
-        within("its memory", peak_bytes(both[0]) / 2**20, peak_bytes(both[1]) / 2**20, "MiB")
+        within("its memory", peak_bytes(both[0]) / 2**20, peak_bytes(both[1]) / 2**20, unit="MiB")
 
 
 def duckdb(query: str) -> str:
@@ -140,7 +143,7 @@ def exact() -> None:
         expect(shell("wc -lc < ours.txt"), shell("wc -lc < theirs.txt"))
     for bits in (26, 30):
         for label, (croaring, bitsieve) in measure(f"bench_peers roaring {bits}").items():
-            faster(label, bitsieve, croaring, "ns" if "membership" in label else "ms")
+            faster(label, bitsieve, croaring, unit="ns" if "membership" in label else "ms")
 
 
 def inputs() -> None:
@@ -189,13 +192,13 @@ def inputs() -> None:
 def foreign() -> None:
     """Imported and classic filters."""
     ours, leveldb = measure("bench_peers leveldb")["leveldb"]
-    faster("LevelDB", ours, leveldb, "ns")
+    faster("LevelDB", ours, leveldb, unit="ns")
     guava = float(shell(f"java -cp /usr/share/java/guava.jar {HERE}/GuavaBench.java filter.guava"))
     shell("bitsieve import --from guava --funnel bytes filter.guava -o imported.bsf")
-    faster("Guava", measure("bench_peers imported")["imported"][0], guava, "ns")
+    faster("Guava", measure("bench_peers imported")["imported"][0], guava, unit="ns")
     ours, boost, bare = measure("bench_bloom classic")["classic"]
-    faster("Boost's classic filter", ours, boost, "ns")
-    within("against its bare fetches", ours, bare, "ns")
+    faster("Boost's classic filter", ours, boost, unit="ns")
+    within("against its bare fetches", ours, bare, unit="ns")
 
 
 def python() -> None:

@@ -27,13 +27,15 @@ class Keys {
     packed,  // Key i is the bytes from offset i up to offset i + 1, as in Apache Arrow.
   };
 
+  // NOLINTBEGIN(google-explicit-constructor): a view, like std::span.
   template <std::ranges::contiguous_range Range, class T = std::ranges::range_value_t<Range>>
   requires IntegerKey<T> || std::same_as<T, std::string_view> || std::same_as<T, std::string> Keys(
-      const Range& keys)  // NOLINT(google-explicit-constructor): a view, like std::span.
+      const Range& keys)
       : data_(std::ranges::data(keys)),
         size_(std::ranges::size(keys)),
         width_(sizeof(T)),
         form_(form_of<T>()) {}
+  // NOLINTEND(google-explicit-constructor)
 
   // `offsets` has one more element than there are keys, and never falls.
   template <IntegerKey Offset>

@@ -80,4 +80,5 @@ class Info:
 
 
 def make_info(fields: dict[str, Any]) -> Info:
-    return Info(**fields | {"segments": [Segment(*each) for each in fields["segments"]]})
+    fields["segments"] = [Segment(*each) for each in fields["segments"]]
+    return Info(**fields)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 import numpy
 import pyarrow
 from pyspark.sql import Column, DataFrame
-from pyspark.sql.functions import arrow_udf
+from pyspark.sql.functions import arrow_udf  # type: ignore[attr-defined]
 
 from . import _core, _filter
 from ._types import Info, Path, make_info
