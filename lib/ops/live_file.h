@@ -18,7 +18,7 @@ class LiveFile {
 
   // The digests of the keys that the file can take, having grown for them if they are values.
   // `kept` gets an entry for each key. The result is valid until this thread's next.
-  Digests admit(const KeyList& keys, const Reject& reject, bool* kept);
+  Digests admit(const KeyList& list, const Reject& reject, bool* kept);
   // The same for the ranges of a batch.
   std::vector<Interval> admit_ranges(const KeyList& keys, const Reject& reject);
 

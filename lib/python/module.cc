@@ -127,6 +127,7 @@ struct Reader {
     if (!filter) throw nb::value_error("the filter is closed");
     return *filter;
   }
+  Filter share() const { return get(); }
 };
 
 // A plain slot, since a call through nanobind's dispatch would take longer than the lookup.
@@ -139,7 +140,7 @@ int contains_slot(PyObject* self, PyObject* item) noexcept {
     nb::object spare;
     const std::optional<Key> key = to_key(item, spare);
     // Following a swap may call back into Python, where another thread could close this.
-    if (reader.follows) return key && Filter(reader.get()).contains(*key) ? 1 : 0;
+    if (reader.follows) return key && reader.share().contains(*key) ? 1 : 0;
     const Filter& filter = reader.get();
     return key && filter.contains(*key) ? 1 : 0;
   } catch (const Error& error) {
@@ -158,7 +159,7 @@ int contains_slot(PyObject* self, PyObject* item) noexcept {
 
 // One byte for each item.
 nb::bytearray contains_many(const Reader& reader, nb::handle container) {
-  const Filter filter = reader.get();
+  const Filter filter = reader.share();
   nb::bytearray answers;
   each_batch(container, [&](const Batch& batch) {
     bool* const hits = [&] {
@@ -195,9 +196,9 @@ void bind_reader(nb::module_& module) {
       .def("_contains_many", contains_many)
       .def("_info",
            [](const Reader& self) {
-             return info_from([filter = self.get()] { return filter.info(); });
+             return info_from([filter = self.share()] { return filter.info(); });
            })
-      .def("_identity", [](const Reader& self) { return Filter(self.get()).identity(); })
+      .def("_identity", [](const Reader& self) { return self.share().identity(); })
       .def("_close", [](Reader& self) { self.filter.reset(); });
 }
 

@@ -9,7 +9,7 @@ namespace bitsieve {
 Info describe(const Store& store);
 
 // The same for a file that does not exist, as it would be at capacity.
-Info describe_plan(const Header& header, std::span<const SegmentEntry> segments);
+Info describe_plan(const Header& header, std::span<const SegmentEntry> entries);
 
 // Checks every byte.
 Verification verify_store(const Store& store, const Budget& budget);
