@@ -14,7 +14,7 @@ namespace bitsieve {
 // An open filter file. All that is const is safe from any number of threads.
 class Store : public HeaderPage {
  public:
-  explicit Store(File file, Resources resources = {}, bool writable = false);
+  explicit Store(File opened, Resources resources = {}, bool writable = false);
   explicit Store(const fs::path& path, Resources resources = {})
       : Store(open_filter_file(path, false), std::move(resources)) {}
 

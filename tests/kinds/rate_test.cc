@@ -13,7 +13,7 @@ u64 trials_for(double fpr) {
 
 // Keys are `stride` apart, and the absent ones go on where they end.
 void expect_rate(const Shape& shape, double fpr, u64 keys, u64 stride = 1,
-                 BuildOptions options = kIntegerKeys) {
+                 const BuildOptions& options = kIntegerKeys) {
   SCOPED_TRACE(testing::Message() << keys << " keys at " << fpr << ", stride " << stride);
   const Scratch dir;
   const u64 trials = trials_for(fpr);

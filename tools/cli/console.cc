@@ -8,6 +8,7 @@
 #include <array>
 #include <cerrno>
 #include <chrono>
+#include <cmath>
 #include <csignal>
 #include <mutex>
 #include <system_error>
@@ -78,7 +79,7 @@ class ProgressBar {
                              "] " + std::to_string(static_cast<int>(100 * share)) + "%";
     text += "  " + size_text(static_cast<std::uint64_t>(done / seconds)) + "/s";
     if (share == 0) return text;
-    const auto left = static_cast<std::uint64_t>(seconds * (1 - share) / share + 0.5);
+    const auto left = std::llround(seconds * (1 - share) / share);
     return text + "  " + std::to_string(left / 60) + ":" +
            std::to_string(100 + left % 60).substr(1) + " left";
   }
