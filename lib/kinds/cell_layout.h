@@ -29,7 +29,11 @@ class CellLayout : public Layout {
 
   void add(u8* pages, std::span<const u64> spots) const override {
     each_cell(pages, spots, [](u8& byte, unsigned shift) {
-      byte += ((byte >> shift & kTop) != kTop ? 1 : 0) << shift;
+      // Readers may be looking, so the load and the store are each atomic, which costs nothing.
+      const u8 seen = __atomic_load_n(&byte, __ATOMIC_RELAXED);
+      const u8 raised = kBits == 1 ? seen | 1U << shift
+                                   : seen + (((seen >> shift & kTop) != kTop ? 1 : 0) << shift);
+      __atomic_store_n(&byte, raised, __ATOMIC_RELAXED);
     });
   }
 

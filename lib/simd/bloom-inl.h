@@ -275,7 +275,7 @@ inline void mix_integers(std::span<const u64> values, u64 salt, u64* hashes) {
   for (; i + kLanes <= values.size(); i += kLanes) {
     hn::StoreU(mix_lanes(hn::LoadU(kWords, values.data() + i), salt), kWords, hashes + i);
   }
-  for (; i < values.size(); ++i) hashes[i] = mix(values[i] ^ salt);
+  for (; kLanes > 1 && i < values.size(); ++i) hashes[i] = mix(values[i] ^ salt);
 }
 
 }  // namespace bitsieve::HWY_NAMESPACE
