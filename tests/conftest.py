@@ -1,12 +1,16 @@
 """Every test runs in a folder of its own. $BITSIEVE is the command, in its build folder."""
 
 import os
+import signal
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from support import BUILD
+
+# A run in the background inherits an ignored SIGINT, and would pass that on to the command.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
