@@ -92,8 +92,8 @@ class ChunkReader::Source {
     if (!dialect_->quoted || text.find('"') == std::string_view::npos)
       return whole_lines(text, *dialect_);
     if (text.ends_with('\r')) text.remove_suffix(1);
-    table_.scan(text, dialect_->delimiter.value_or(','), dialect_->ends == LineEnds::lf_or_cr);
-    return table_.record_ends().empty() ? 0 : table_.cell_ends()[table_.record_ends().back()] + 1;
+    return table_.scan(text, dialect_->delimiter.value_or(','),
+                       dialect_->ends == LineEnds::lf_or_cr, /*find_cells=*/false);
   }
 
   bool read(Chunk& chunk) {

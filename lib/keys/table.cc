@@ -76,7 +76,7 @@ std::string column_key(std::string_view name) {
 
 }  // namespace
 
-void TableScan::scan(std::string_view text, char delimiter, bool bare_cr_ends) {
+size_t TableScan::scan(std::string_view text, char delimiter, bool bare_cr_ends, bool find_cells) {
   const size_t blocks = ceil_div(text.size(), 64);
   masks_.resize(4 * (blocks + 1));
   std::fill(masks_.end() - 4, masks_.end(), 0);
@@ -86,6 +86,7 @@ void TableScan::scan(std::string_view text, char delimiter, bool bare_cr_ends) {
   stragglers_.clear();
   u64 just_closed = 0;
   records_ = 0;
+  size_t whole = 0;
   u64 was_inside = 0;
   u64 may_open = 1;  // The last block ended a cell, or a quoted stretch.
   for (size_t block = 0; block < blocks; ++block) {
@@ -104,14 +105,17 @@ void TableScan::scan(std::string_view text, char delimiter, bool bare_cr_ends) {
       quotes ^= strays & -strays;
       inside = was_inside;
     }
+    was_inside = -(inside >> 63);
+    may_open = (breaks | quotes) >> 63;
+    const u64 outer_ends = line_ends & ~inside;
+    if (outer_ends != 0) whole = 64 * block + std::bit_width(outer_ends);
+    if (!find_cells) continue;
+
     const u64 closers = quotes & ~inside;
     u64 after =
         (closers << 1 | std::exchange(just_closed, closers >> 63)) & ~(breaks | mask[0] | mask[3]);
     for (; after != 0; after &= after - 1)
       stragglers_.push_back(64 * block + std::countr_zero(after));
-    was_inside = -(inside >> 63);
-    may_open = (breaks | quotes) >> 63;
-
     if (cell_ends_.size() < cells_ + 64) cell_ends_.resize(2 * cells_ + 1024);
     if (record_ends_.size() < records_ + 64) record_ends_.resize(2 * records_ + 1024);
     u32* const cell_ends = cell_ends_.data();
@@ -127,6 +131,7 @@ void TableScan::scan(std::string_view text, char delimiter, bool bare_cr_ends) {
     cells_ = cells;
     records_ = records;
   }
+  return whole;
 }
 
 Fault unquote(std::string_view& cell, std::string& scratch) {

@@ -17,7 +17,9 @@ namespace bitsieve {
 class TableScan {
  public:
   // The text must be followed by kTextPadding readable bytes.
-  void scan(std::string_view text, char delimiter, bool bare_cr_ends = true);
+  // Returns how many bytes are whole records. Without `find_cells`, that is all it finds.
+  size_t scan(std::string_view text, char delimiter, bool bare_cr_ends = true,
+              bool find_cells = true);
 
   // Offsets of the bytes that end cells: delimiters and line ends outside quotes.
   std::span<const u32> cell_ends() const { return {cell_ends_.data(), cells_}; }
