@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(bitsieve VERSION 0.1.0 LANGUAGES C CXX
+project(bitsieve VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Bloom filters and bitmaps in memory-mapped files")
 
 option(BITSIEVE_TESTS "Build the tests" OFF)

@@ -1,5 +1,6 @@
 pkg_check_modules(highway REQUIRED libhwy)
-pkg_check_modules(needs REQUIRED IMPORTED_TARGET libxxhash libutf8proc zlib libzstd liblzma)
+# XXH3 gave other hashes before xxHash 0.8.0.
+pkg_check_modules(needs REQUIRED IMPORTED_TARGET libxxhash>=0.8.0 libutf8proc zlib libzstd liblzma)
 
 set(layers base os hash simd format kinds keys spill store ops interop c)
 list(TRANSFORM layers APPEND /*.cc OUTPUT_VARIABLE patterns)

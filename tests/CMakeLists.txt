@@ -13,15 +13,21 @@ set_source_files_properties(interop/leveldb_test.cc PROPERTIES COMPILE_OPTIONS
                             "-fno-rtti;-fno-sanitize=vptr")
 add_test(NAME unit_tests COMMAND unit_tests)
 
-add_executable(thread_tests EXCLUDE_FROM_ALL ops/threads_test.cc)
+add_executable(thread_tests EXCLUDE_FROM_ALL ops/threads_test.cc base/pipeline_test.cc
+               store/store_locks_test.cc store/session_test.cc)
 target_include_directories(thread_tests PRIVATE . ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(thread_tests PRIVATE bitsieve_objects GTest::gtest_main)
 
 # What the tests in Python run besides the command.
-add_executable(acked_writer process/acked_writer.cc)
-target_link_libraries(acked_writer PRIVATE bitsieve_objects)
-add_library(sync_spy MODULE process/sync_spy.cc)
-target_link_libraries(sync_spy PRIVATE ${CMAKE_DL_LIBS})
+foreach(program process/acked_writer process/dying_writer model/driver)
+  cmake_path(GET program FILENAME name)
+  add_executable(${name} ${program}.cc)
+  target_link_libraries(${name} PRIVATE bitsieve)
+endforeach()
+foreach(preloaded sync_spy failing_calls)
+  add_library(${preloaded} MODULE process/${preloaded}.cc)
+  target_link_libraries(${preloaded} PRIVATE ${CMAKE_DL_LIBS})
+endforeach()
 
 # The programs of the installation test, here only so that the linters know how to read them.
 add_library(outside_programs OBJECT EXCLUDE_FROM_ALL install/outside/main.cc install/outside/main.c)

@@ -60,3 +60,21 @@ def numbers(tmp_path_factory):
     path = Path(tmp_path_factory.mktemp("input")) / "numbers.txt"
     subprocess.run(f"seq 6000000 > {path}", shell=True, check=True)
     return path
+
+
+@pytest.fixture
+def overlay(tmp_path):
+    """Mounts the folder `lower` as in a container's image, and returns the mounted folder."""
+    lower, upper, work, merged = (tmp_path / n for n in ("lower", "upper", "work", "merged"))
+    for folder in (lower, upper, work, merged):
+        folder.mkdir()
+
+    def mount():
+        options = f"lowerdir={lower},upperdir={upper},workdir={work}"
+        if subprocess.run(["mount", "-t", "overlay", "-o", options, "overlay", merged]).returncode:
+            pytest.skip("cannot mount an overlay")
+        return merged
+
+    yield mount
+    if os.path.ismount(merged):
+        subprocess.run(["umount", "--lazy", merged], check=True)

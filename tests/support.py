@@ -13,6 +13,8 @@ BUILD = COMMAND.parent
 ROOT = Path(__file__).parent.parent
 INPUTS = ROOT / "tests/cli/inputs"
 PAGE = 4096
+BUDGET = "--memory 32M"
+MOST_KIB = 64 << 10
 
 
 def lines(keys):
@@ -29,10 +31,19 @@ def write(name, text):
     Path(name).write_bytes(as_bytes(text))
 
 
-def attempt(words, stdin=b""):
-    """Returns the exit status, standard output and standard error."""
+def preloading(name, **settings):
+    """The environment that puts one of the tests' libraries before the system's."""
+    return os.environ | settings | {"LD_PRELOAD": str(BUILD / f"tests/lib{name}.so")}
+
+
+def attempt(words, stdin=b"", fail=None):
+    """Returns the exit status, standard output and standard error. `fail`: see failing_calls.cc."""
     done = subprocess.run(
-        [COMMAND, *shlex.split(words)], input=as_bytes(stdin), capture_output=True, timeout=300
+        [COMMAND, *shlex.split(words)],
+        input=as_bytes(stdin),
+        capture_output=True,
+        timeout=300,
+        env=preloading("failing_calls", FAIL=fail) if fail else None,
     )
     return done.returncode, done.stdout.decode(errors="surrogateescape"), done.stderr.decode()
 
@@ -43,9 +54,9 @@ def run(words, stdin=b"", status=0):
     return out
 
 
-def fails(words, stdin=b"", status=2):
+def fails(words, stdin=b"", status=2, fail=None):
     """Returns the message, which must be one line."""
-    found, _, err = attempt(words, stdin)
+    found, _, err = attempt(words, stdin, fail)
     assert found == status, err
     assert err.startswith("bitsieve: ")
     assert err.count("\n") == 1
@@ -79,6 +90,12 @@ def overwrite(name, offset, data):
     with open(name, "r+b") as file:
         file.seek(offset)
         file.write(data)
+
+
+def peak_kib(words, feed=":"):
+    """GNU time, since a child of this process would inherit its peak. The output goes to `out`."""
+    shell(f"{feed} | /usr/bin/time -o peak -f %M bitsieve {words} > out")
+    return int(content("peak"))
 
 
 def wait_until(condition):

@@ -4,6 +4,7 @@
 #include <bitsieve/merge.h>
 #include <bitsieve/types.h>
 
+#include <algorithm>
 #include <array>
 
 namespace bitsieve {
@@ -64,6 +65,13 @@ constexpr auto kMergeOps = std::to_array<Named<MergeOp>>({
     {MergeOp::exclusive_or, "xor"},
 });
 
+template <class Enum, size_t kSize>
+std::vector<Enum> values_in(const std::array<Named<Enum>, kSize>& table) {
+  std::vector<Enum> values(kSize);
+  std::ranges::transform(table, values.begin(), &Named<Enum>::value);
+  return values;
+}
+
 }  // namespace
 
 std::string to_string(Kind kind) {
@@ -84,6 +92,13 @@ std::string to_string(Accuracy accuracy) {
 std::string to_string(Hash hash) {
   if (hash >= Hash::first_custom) return concat("custom-", static_cast<unsigned>(hash));
   return hash == Hash::none ? "none" : name_in(kHashes, hash);
+}
+
+std::vector<Kind> kinds() {
+  return values_in(kKinds);
+}
+std::vector<KeyRule> key_rules() {
+  return values_in(kRules);
 }
 
 Kind parse_kind(std::string_view name) {

@@ -74,6 +74,15 @@ inline u64 load_short(const char* bytes, size_t size) {
   return at(0) | at(size / 2) | at(size - 1);
 }
 
+// A segment's pages in memory, from page `first` on.
+struct Pages {
+  u8* data = nullptr;
+  u64 first = 0;
+
+  // By its offset from the start of page 0.
+  u8* at(u64 byte) const { return data + (byte - first * kPageBytes); }
+};
+
 // Both ends are included, so that an interval can reach the largest value.
 struct Interval {
   u128 first = 0;

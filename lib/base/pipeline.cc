@@ -53,7 +53,8 @@ class Runner {
   }
 
   bool can_claim() const {
-    return !claiming_ && !exhausted_ && !failure_ && claimed_ - finished_ < slots_.size();
+    return !claiming_ && !exhausted_ && !failure_ && claimed_ - finished_ < slots_.size() &&
+           finished_ >= held_until_;
   }
 
   void start_helpers() {
@@ -78,6 +79,7 @@ class Runner {
     slots_[job.slot].error = error;
     exhausted_ = !found;
     if (found || error) ++claimed_;
+    if (found && stages_.is_large && stages_.is_large(job)) held_until_ = claimed_;
     return found;
   }
 
@@ -125,6 +127,7 @@ class Runner {
   u64 claimed_ = 0;
   u64 started_ = 0;
   u64 finished_ = 0;
+  u64 held_until_ = 0;
   unsigned idle_ = 0;
   bool exhausted_ = false;
   bool claiming_ = false;

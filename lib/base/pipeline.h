@@ -24,6 +24,8 @@ struct Pipeline {
   std::function<void(const Job&)> finish = {};
   // Called after a failure, to release a `claim` that is blocked. Optional.
   std::function<void()> interrupt = {};
+  // Asked after a claim. If true, nothing more is claimed until this job has finished. Optional.
+  std::function<bool(const Job&)> is_large = {};
 };
 
 // The spare slots let a thread go on while its last job waits for its turn to finish.

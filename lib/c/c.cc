@@ -83,7 +83,7 @@ class Options {
             .hash = parsed(o_.hash, bitsieve::parse_hash),
             .funnel = parsed(o_.funnel, bitsieve::parse_funnel),
             .seed = unless_zero(o_.seed),
-            .min_keys = o_.min_keys,
+            .min_keys = o_.min_keys == BITSIEVE_ALLOW_EMPTY ? 0 : unless_zero(o_.min_keys),
             .threads = o_.threads,
             .memory = o_.memory,
             .temp_dir = resources().temp_dir};
@@ -218,7 +218,7 @@ bitsieve_status bitsieve_merge(const char* out, const char* const* inputs, size_
     for (const char* path : std::span(given(inputs), count)) paths.emplace_back(given(path));
     bitsieve::merge(given(out), paths,
                     {bitsieve::parse_merge_op(given(op)), Options(options).fpr(),
-                     Options(options).resources()});
+                     Options(options).resources(), Options(options).build().key});
   });
 }
 

@@ -1,52 +1,60 @@
 #include "format/exceptions.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/message.h"
 #include "hash/hash.h"
 
 namespace bitsieve {
 
-Exceptions::Exceptions(std::vector<std::string> keys) : keys_(std::move(keys)) {
-  std::ranges::sort(keys_);
-  keys_.erase(std::unique(keys_.begin(), keys_.end()), keys_.end());
-  maybe_.resize(64 * keys_.size());
-  for (const std::string& key : keys_) maybe_[scale(hash_bytes(key, 0), maybe_.size())] = true;
-}
-
-Exceptions Exceptions::decode(std::string_view blob, u64 count) {
-  std::vector<std::string> keys;
-  while (blob.size() >= 4 && load<u32>(blob.data()) <= blob.size() - 4) {
-    const std::string_view key = blob.substr(4, load<u32>(blob.data()));
-    if (!keys.empty() && key <= keys.back()) break;
-    keys.emplace_back(key);
-    blob.remove_prefix(4 + key.size());
+ExceptionList::ExceptionList(std::string bytes, u64 count) : bytes_(std::move(bytes)) {
+  size_t place = 0;
+  for (size_t before = 0; bytes_.size() - place >= 4 && next(place) <= bytes_.size(); ++size_) {
+    if (place != 0 && at(place) <= at(before)) break;
+    before = std::exchange(place, next(place));
   }
-  if (!blob.empty() || keys.size() != count) {
+  if (place != bytes_.size() || size_ != count)
     fail(ErrorCode::damaged, "the list of exceptions is malformed");
-  }
-  return Exceptions(std::move(keys));
 }
 
-std::string Exceptions::stored_form(const KeyView& keys, size_t i) {
-  if (keys.bytes != nullptr) return std::string(keys.bytes[i]);
-  const auto bytes = big_endian(keys.value(i));
-  return {bytes.begin(), bytes.end()};
+void ExceptionList::append(std::string_view key) {
+  const size_t place = bytes_.size();
+  if (place + 4 + key.size() > kMaxExceptionBytes) {
+    fail(ErrorCode::invalid_argument, "a file takes at most ", size_text(kMaxExceptionBytes),
+         " of exceptions; take a large set out of an exact one with `merge --op subtract`");
+  }
+  // Room that is never used costs nothing, and growing in steps would hold two copies.
+  if (place > kMiB / 16) bytes_.reserve(kMaxExceptionBytes);
+  bytes_.append(4, '\0') += key;
+  store(&bytes_[place], static_cast<u32>(key.size()));
+  ++size_;
 }
 
-std::string Exceptions::encode() const {
-  std::string blob;
-  for (const std::string& key : keys_) {
-    blob.append(4, '\0');
-    store(blob.data() + blob.size() - 4, static_cast<u32>(key.size()));
-    blob += key;
+void ExceptionList::append(u128 value) {
+  append({big_endian(value).data(), sizeof value});
+}
+
+Exceptions::Exceptions(ExceptionList keys) : keys_(std::move(keys)) {
+  order_.reserve(keys_.size());
+  maybe_.resize(std::min(64 * keys_.size(), 16 * kMiB));
+  for (size_t place = 0; place < keys_.bytes().size(); place = keys_.next(place)) {
+    order_.push_back(place);
+    maybe_[scale(hash_bytes(keys_.at(place), 0), maybe_.size())] = true;
   }
-  return blob;
+  if (!std::ranges::is_sorted(order_, {}, key_at())) std::ranges::sort(order_, {}, key_at());
+  order_.erase(std::ranges::unique(order_, {}, key_at()).begin(), order_.end());
+}
+
+ExceptionList Exceptions::sorted() const {
+  ExceptionList list;
+  for (const u32 place : order_) list.append(keys_.at(place));
+  return list;
 }
 
 bool Exceptions::contains(std::string_view stored) const {
   return !empty() && maybe_[scale(hash_bytes(stored, 0), maybe_.size())] &&
-         std::binary_search(keys_.begin(), keys_.end(), stored);
+         std::ranges::binary_search(order_, stored, {}, key_at());
 }
 
 bool Exceptions::contains(const KeyView& keys, size_t i) const {
@@ -56,9 +64,10 @@ bool Exceptions::contains(const KeyView& keys, size_t i) const {
 }
 
 void Exceptions::cut_out(Interval values, const std::function<void(const Interval&)>& take) const {
-  auto next = std::ranges::lower_bound(keys_, values.first, {}, from_big_endian);
-  for (; next != keys_.end() && from_big_endian(*next) <= values.last; ++next) {
-    const u128 excepted = from_big_endian(*next);
+  const auto value_at = [this](u32 place) { return from_big_endian(keys_.at(place)); };
+  auto next = std::ranges::lower_bound(order_, values.first, {}, value_at);
+  for (; next != order_.end() && value_at(*next) <= values.last; ++next) {
+    const u128 excepted = value_at(*next);
     if (excepted > values.first) take({values.first, excepted - 1});
     if (excepted == values.last) return;
     values.first = excepted + 1;

@@ -20,12 +20,12 @@ constexpr size_t kAccuracy = 21;
 constexpr size_t kShard = 22;
 constexpr size_t kSeed = 24;
 constexpr size_t kFpr = 32;
-constexpr size_t kLastRank = 40;
+constexpr size_t kLastRankOrBuiltFpr = 40;
 constexpr size_t kExceptionCount = 56;
 constexpr size_t kExceptions = 64;
 constexpr size_t kAttachment = 88;
-constexpr size_t kChecksum = 120;
-constexpr size_t kSpare = 176;
+constexpr size_t kChecksum = kFixedChecksumAt;
+constexpr size_t kSpare = kVoucherAt;
 constexpr size_t kDirectory = 1024;
 }  // namespace at
 
@@ -35,10 +35,14 @@ constexpr size_t kCells = 8;
 constexpr size_t kCapacityOrFirstPage = 16;
 constexpr size_t kLimit = 24;
 constexpr size_t kFpr = 32;
-constexpr size_t kProbes = 40;
+constexpr size_t kProbesAndSalt = 40;
 constexpr size_t kChecksum = 44;
 constexpr size_t kBytes = 48;
 }  // namespace row
+
+static_assert(row_end_at(1) == at::kDirectory + 2 * row::kBytes - 8);
+
+constexpr u32 kSaltedFlag = 1;
 
 // No file is this large, and sums of a few such numbers cannot overflow.
 constexpr u64 kMaxOffset = u64{1} << 60;
@@ -59,6 +63,16 @@ Blob decode_blob(const u8* from) {
 
 u32 row_checksum(unsigned index, const u8* bytes) {
   return static_cast<u32>(checksum(bytes, row::kChecksum)) + index;
+}
+
+void encode_row(Kind kind, unsigned index, const SegmentEntry& entry, u8* bytes) {
+  store(bytes + row::kOffset, entry.offset);
+  store(bytes + row::kCells, entry.cells);
+  store(bytes + row::kCapacityOrFirstPage, is_exact(kind) ? entry.first_page : entry.capacity);
+  store(bytes + row::kLimit, entry.limit);
+  store(bytes + row::kFpr, entry.fpr);
+  store(bytes + row::kProbesAndSalt, u32{entry.k | entry.salt << 8});
+  store(bytes + row::kChecksum, row_checksum(index, bytes));
 }
 
 bool is_rate(double value) {
@@ -97,7 +111,7 @@ unsigned cell_bits(Kind kind) {
 void encode_header(const Header& header, u8* page) {
   std::copy(kMagic.begin(), kMagic.end(), page);
   store(page + at::kVersion, kFormatVersion);
-  store(page + at::kFlags, u32{0});
+  store(page + at::kFlags, header.salted ? kSaltedFlag : 0);
   store(page + at::kKind, header.design.kind);
   store(page + at::kRule, header.design.rule);
   store(page + at::kHash, header.design.hash);
@@ -106,7 +120,11 @@ void encode_header(const Header& header, u8* page) {
   store(page + at::kShard, static_cast<u8>(header.shard));
   store(page + at::kSeed, header.design.seed);
   store(page + at::kFpr, header.fpr);
-  store(page + at::kLastRank, header.last_rank);
+  if (is_exact(header.design.kind)) {
+    store(page + at::kLastRankOrBuiltFpr, header.last_rank);
+  } else {
+    store(page + at::kLastRankOrBuiltFpr, header.built_fpr);
+  }
   store(page + at::kExceptionCount, header.exception_count);
   encode_blob(header.exceptions, page + at::kExceptions);
   encode_blob(header.attachment, page + at::kAttachment);
@@ -121,18 +139,22 @@ Header decode_header(const u8* page) {
   if (const u32 version = load<u32>(page + at::kVersion); version != kFormatVersion) {
     fail(ErrorCode::unsupported, "format version ", version, " needs a newer release of Bitsieve");
   }
-  if (const u32 flags = load<u32>(page + at::kFlags); flags != 0) {
+  const u32 flags = load<u32>(page + at::kFlags);
+  if ((flags & ~kSaltedFlag) != 0) {
     fail(ErrorCode::unsupported, "unknown flags ", flags,
          "; the file needs a newer release of Bitsieve");
   }
+  const bool exact = is_exact(load<Kind>(page + at::kKind));
   const Header header{
       .design = {load<Kind>(page + at::kKind), load<KeyRule>(page + at::kRule),
                  load<Hash>(page + at::kHash), load<Funnel>(page + at::kFunnel),
                  load<u64>(page + at::kSeed)},
       .accuracy = static_cast<Accuracy>(page[at::kAccuracy]),
       .shard = page[at::kShard] != 0,
+      .salted = flags == kSaltedFlag,
       .fpr = load<double>(page + at::kFpr),
-      .last_rank = load<u128>(page + at::kLastRank),
+      .built_fpr = exact ? 0 : load<double>(page + at::kLastRankOrBuiltFpr),
+      .last_rank = exact ? load<u128>(page + at::kLastRankOrBuiltFpr) : 0,
       .exception_count = load<u64>(page + at::kExceptionCount),
       .exceptions = decode_blob(page + at::kExceptions),
       .attachment = decode_blob(page + at::kAttachment),
@@ -148,19 +170,19 @@ Header decode_header(const u8* page) {
   if (spare(at::kShard + 1, at::kSeed) || spare(at::kAttachment + sizeof(Blob), at::kChecksum)) {
     fail(ErrorCode::damaged, "an unused part of the header is not zero");
   }
-  if (!is_rate(header.fpr)) fail(ErrorCode::damaged, "the header has an impossible rate");
+  if (!is_rate(header.fpr) || !is_rate(header.built_fpr))
+    fail(ErrorCode::damaged, "the header has an impossible rate");
   return header;
 }
 
 void encode_segment(Kind kind, unsigned index, const SegmentEntry& entry, u8* page) {
-  u8* bytes = page + at::kDirectory + index * row::kBytes;
-  store(bytes + row::kOffset, entry.offset);
-  store(bytes + row::kCells, entry.cells);
-  store(bytes + row::kCapacityOrFirstPage, is_exact(kind) ? entry.first_page : entry.capacity);
-  store(bytes + row::kLimit, entry.limit);
-  store(bytes + row::kFpr, entry.fpr);
-  store(bytes + row::kProbes, u32{entry.k});
-  store(bytes + row::kChecksum, row_checksum(index, bytes));
+  encode_row(kind, index, entry, page + at::kDirectory + index * row::kBytes);
+}
+
+u64 row_end(Kind kind, unsigned index, const SegmentEntry& entry) {
+  std::array<u8, row::kBytes> bytes{};
+  encode_row(kind, index, entry, bytes.data());
+  return load<u64>(&bytes[row::kBytes - 8]);
 }
 
 SegmentEntry decode_segment(Kind kind, unsigned index, const u8* page) {
@@ -172,7 +194,8 @@ SegmentEntry decode_segment(Kind kind, unsigned index, const u8* page) {
                      .cells = load<u64>(bytes + row::kCells),
                      .limit = load<u64>(bytes + row::kLimit),
                      .fpr = load<double>(bytes + row::kFpr),
-                     .k = load<u32>(bytes + row::kProbes)};
+                     .k = bytes[row::kProbesAndSalt],
+                     .salt = load<u32>(bytes + row::kProbesAndSalt) >> 8};
   (is_exact(kind) ? entry.first_page : entry.capacity) =
       load<u64>(bytes + row::kCapacityOrFirstPage);
   if (entry.offset % kPageBytes != 0 || entry.offset > kMaxOffset || entry.cells == 0 ||
@@ -184,7 +207,8 @@ SegmentEntry decode_segment(Kind kind, unsigned index, const u8* page) {
 }
 
 void clear_unlisted(unsigned segments, u8* page) {
-  for (const auto& [from, to] : spare_ranges(segments)) std::fill(page + from, page + to, 0);
+  for (const auto& [from, to] : spare_ranges(segments))
+    std::fill(page + std::max<size_t>(from, kVoucherAt + 8), page + to, 0);
 }
 
 bool spare_bytes_are_zero(unsigned segments, const u8* page) {

@@ -19,6 +19,7 @@ inline constexpr unsigned kMaxSegments = 64;
 inline constexpr u64 kMaxPages = 0xffffffff;  // In one segment: 16 TiB.
 
 inline constexpr u64 kMaxAttachmentBytes = 16 * kMiB;
+inline constexpr u32 kMaxSalt = 0xffffff;
 
 // All that decides which cells a key stands for, apart from a segment's size.
 struct Design {
@@ -42,9 +43,11 @@ struct Blob {
 struct Header {
   Design design;
   Accuracy accuracy = Accuracy::exact;
-  bool shard = false;  // Built to a plan, so a union must OR it.
+  bool shard = false;   // Built to a plan, so a union must OR it.
+  bool salted = false;  // Some segment has a salt.
   double fpr = 0;
-  u128 last_rank = 0;  // Of a `ranges` file: its number of members, less one.
+  double built_fpr = 0;  // Of filters side by side: the largest target that any was built with.
+  u128 last_rank = 0;    // Of a `ranges` file: its number of members, less one.
   u64 exception_count = 0;
   Blob exceptions = {};
   Blob attachment = {};  // What an imported file held besides its bits.
@@ -65,6 +68,7 @@ struct SegmentEntry {
   u64 limit = 0;       // The key count at which it takes no more.
   double fpr = 0;      // Its share of the file's target.
   unsigned k = 0;
+  u32 salt = 0;  // 0: none.
 
   u64 pages(Kind kind) const { return ceil_div(cells, cells_per_page(kind)); }
   u64 table_bytes(Kind kind) const { return round_up(8 * pages(kind), kPageBytes); }
@@ -83,10 +87,22 @@ enum class Word : u32 {
   first_key_count = 512,
 };
 
-inline constexpr u64 kNoteChanged = 1;      // A writer has opened the file.
-inline constexpr u64 kNoteInterrupted = 2;  // A writer died.
-inline constexpr u64 kNoteRecount = 4;      // And the counts have not been redone since.
+inline constexpr u64 kNoteChanged = 1;      // A writer has changed the file.
+inline constexpr u64 kNoteInterrupted = 2;  // A change of counts stopped half way.
+inline constexpr u64 kNoteRecount = 4;      // A writer died, and the counts have not been redone.
+inline constexpr u64 kNoteSealedUnchecked = 8;    // Recovery sealed pages that it could not check.
+inline constexpr unsigned kNoteOriginShift = 16;  // Above: a digest of the file as it was made.
 inline constexpr u64 kMaxWordValue = (u64{1} << 48) - 1;
+
+// The offsets of plain u64s. The last two hold something only while the epoch is odd.
+inline constexpr u32 kFixedChecksumAt = 120;
+inline constexpr u32 kVoucherAt = 176;  // Says where the open marks are known to be complete.
+inline constexpr u32 kFlagsAt = 192;    // Two bits for each writer, up to the key counts.
+
+// The u64 that ends a row of the directory, and holds its checksum.
+constexpr u32 row_end_at(unsigned segment) {
+  return 1024 + 48 * segment + 40;
+}
 
 constexpr Word key_count_word(unsigned segment) {
   return static_cast<Word>(static_cast<u32>(Word::first_key_count) + 8 * segment);
@@ -107,7 +123,9 @@ void encode_header(const Header& header, u8* page);
 Header decode_header(const u8* page);
 void encode_segment(Kind kind, unsigned index, const SegmentEntry& entry, u8* page);
 SegmentEntry decode_segment(Kind kind, unsigned index, const u8* page);
-// Zeroes the directory's rows from `segments` on.
+// The u64 at row_end_at() of a header that lists this entry.
+u64 row_end(Kind kind, unsigned index, const SegmentEntry& entry);
+// Zeroes the directory's rows and key counts from `segments` on, and the writers' flags.
 void clear_unlisted(unsigned segments, u8* page);
 // Whether every byte that a header with this many segments leaves unused is zero.
 bool spare_bytes_are_zero(unsigned segments, const u8* page);

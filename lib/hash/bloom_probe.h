@@ -13,8 +13,9 @@ inline constexpr unsigned kWordsPerLine = kLineBytes / 8;
 inline constexpr unsigned kMaxBloomLines = 8;
 
 struct BloomGeometry {
-  u64 pages = 0;       // Below 2^32.
-  unsigned lines = 0;  // Cache lines a key: k / 8.
+  u32 pages = 0;
+  u32 lines = 0;  // Cache lines a key.
+  u64 salt = 0;   // Unless it is zero, it changes all about a key's cells but their page.
 };
 
 // Even, which makes the step a bijection, and near 2^32, which spreads the product evenly over the
@@ -29,8 +30,15 @@ constexpr u64 bloom_step(u64 x) {
 // Walks over the cache lines of one key.
 class BloomProbe {
  public:
-  constexpr BloomProbe(u64 hash, u64 pages)
-      : line_(scale(hash, pages * kLinesPerPage)), hop_(hash | 1), picks_(bloom_step(hash)) {}
+  constexpr BloomProbe(u64 hash, const BloomGeometry& geometry)
+      : line_(scale(hash, u64{geometry.pages} * kLinesPerPage)),
+        hop_(hash | 1),
+        picks_(bloom_step(hash ^ geometry.salt)) {
+    if (geometry.salt == 0) return;
+    line_ = line_ - line_ % kLinesPerPage + (picks_ >> 58);
+    // After one step, the salt would only have swapped some picks for others.
+    picks_ = bloom_step(picks_);
+  }
 
   // The line's number in the segment.
   constexpr u64 line() const { return line_; }

@@ -9,6 +9,8 @@
 #include "base/numbers.h"
 #include "hash/mix.h"
 
+static_assert(XXH_VERSION_NUMBER >= 800, "XXH3 gave other hashes before xxHash 0.8.0");
+
 namespace bitsieve {
 
 inline u64 hash_bytes(std::string_view bytes, u64 seed) {

@@ -1,5 +1,8 @@
 // The files of DCSO bloom, fleur and flor. The data that may follow their bits is kept as the
 // attachment.
+#include <cmath>
+#include <numbers>
+
 #include "format/foreign.h"
 #include "interop/foreign_file.h"
 
@@ -28,16 +31,42 @@ void read_dcso(ForeignFile& source, std::optional<Funnel> funnel, Output& output
   entry.limit = header->count + entry.capacity - std::min(entry.capacity, filled);
 }
 
+// Its readers work out m and k from the capacity and the rate, and refuse a file that has others.
+// So where ours are not the textbook's, it gets the nearest capacity and rate that give them.
+DcsoHeader with_textbook_sizes(const DcsoHeader& ours) {
+  DcsoHeader header = ours;
+  using std::numbers::ln2;
+  const auto m = static_cast<double>(header.m);
+  const auto k = static_cast<double>(header.k);
+  const auto probes = [&] { return std::ceil(ln2 * m / static_cast<double>(header.capacity)); };
+  const auto bits = [&] {
+    return -std::ceil(static_cast<double>(header.capacity) * std::log(header.fpr) / (ln2 * ln2));
+  };
+  if (probes() > k) header.capacity = static_cast<u64>(std::ceil(ln2 * m / k));
+  if (probes() < k) header.capacity = static_cast<u64>(std::ceil(ln2 * m / (k - 1))) - 1;
+  if (bits() != m)
+    header.fpr = std::exp(-(m + 0.5) * ln2 * ln2 / static_cast<double>(header.capacity));
+  if (header.capacity != ours.capacity) header.count = std::min(header.count, header.capacity);
+  // For a few bits and a k that was chosen freely, there may be none.
+  return probes() == k && bits() == m ? header : ours;
+}
+
 void write_dcso(const Store& store, const Sink& out) {
   const Segment& segment = exportable(store, "dcso", {Hash::dcso});
   const SegmentEntry& entry = segment.entry();
-  out(encode_dcso({entry.capacity, entry.fpr, entry.k, entry.cells, segment.keys()}));
+  out(encode_dcso(
+      with_textbook_sizes({entry.capacity, entry.fpr, entry.k, entry.cells, segment.keys()})));
   export_bits(store, 8 * ceil_div(entry.cells, 64), false, out);
   out(store.read_blob(store.header().attachment, "attachment"));
 }
 
+bool is_dcso(ForeignFile& file) {
+  const auto header = decode_dcso(file.read(DcsoHeader::kBytes));
+  return header && file.left() >= 8 * ceil_div(header->m, 64);
+}
+
 }  // namespace
 
-constexpr Foreign kDcso = {"dcso", read_dcso, write_dcso};
+constexpr Foreign kDcso = {"dcso", read_dcso, write_dcso, is_dcso};
 
 }  // namespace bitsieve

@@ -37,6 +37,7 @@ ForeignFile::ForeignFile(const fs::path& path, const char* format, bool may_be_p
     file_->write_at(size_, piece.data(), got);
     behind.advance(size_ += got, got);
   }
+  file_->sync();  // A write that fails later would read back as zeros.
 }
 
 void ForeignFile::read(void* to, u64 size) {

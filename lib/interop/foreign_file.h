@@ -71,6 +71,9 @@ struct Foreign {
   void (*read)(ForeignFile& source, std::optional<Funnel> funnel, Output& output,
                const Budget& budget);
   void (*write)(const Store& store, const Sink& out);
+  // Whether it is sure to be a file of this format. It may throw instead of saying no. Null for a
+  // format that has nothing to go by.
+  bool (*recognises)(ForeignFile& file) = nullptr;
 };
 
 extern const Foreign kLevelDb;

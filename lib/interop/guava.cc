@@ -21,8 +21,13 @@ void write_guava(const Store& store, const Sink& out) {
   export_bits(store, entry.cells / 8, true, out);
 }
 
+bool is_guava(ForeignFile& file) {
+  const auto header = decode_guava(file.read(GuavaHeader::kBytes));
+  return header && file.left() == 8 * header->words;
+}
+
 }  // namespace
 
-constexpr Foreign kGuava = {"guava", read_guava, write_guava};
+constexpr Foreign kGuava = {"guava", read_guava, write_guava, is_guava};
 
 }  // namespace bitsieve

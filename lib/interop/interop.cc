@@ -4,6 +4,7 @@
 
 #include "base/names.h"
 #include "interop/foreign_file.h"
+#include "os/access.h"
 
 namespace bitsieve {
 namespace {
@@ -14,16 +15,41 @@ const Foreign& foreign(Format format) {
   return *kTable.at(static_cast<size_t>(format));
 }
 
-void require_same_format(const fs::path& path, const char* name) {
+// An export in a format that cannot be recognised has a digest of its bytes in this attribute.
+constexpr const char* kExportMark = "user.bitsieve.export";
+
+std::string digest_of(const File& file) {
+  std::string piece(kMiB, '\0');
+  u64 digest = 0;
+  for (u64 at = 0; const size_t size = file.read_at(at, piece.data(), piece.size()); at += size)
+    digest = mix(digest ^ checksum(piece.data(), size));
+  return concat(digest);
+}
+
+bool has_format(const File& old, const Foreign& format, const Budget& budget) {
+  if (format.recognises == nullptr) {
+    const std::optional<std::string> mark = attribute(old.name(), kExportMark);
+    return mark && mark == digest_of(old);
+  }
+  try {
+    ForeignFile file(old.name(), format.name, false, budget);
+    return format.recognises(file);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::bad_key) throw;
+    return false;
+  }
+}
+
+void require_replaceable(const fs::path& path, const Foreign& format, const Budget& budget,
+                         bool force) {
   if (!file_id(path)) return;
   const File old = File::open(path, O_RDONLY | O_NONBLOCK);
-  if (S_ISREG(old.status().st_mode) &&
-      (old.size() == 0 ||
-       (guess_import_options(old) + " ").starts_with(concat("--from ", name, " ")))) {
-    return;
-  }
-  fail(ErrorCode::refused, path, ": exists and is not a ", name,
-       " file, so it stays; choose another name, or remove it first");
+  if (!S_ISREG(old.status().st_mode))
+    fail(ErrorCode::refused, path,
+         ": is a folder, a pipe or a device; -o - writes to standard output");
+  if (force || old.size() == 0 || has_format(old, format, budget)) return;
+  fail(ErrorCode::refused, path, ": exists and is not known to be a ", format.name,
+       " file, so it stays; choose another name, or replace it with --force");
 }
 
 }  // namespace
@@ -44,33 +70,38 @@ Info import_file(Format format, const fs::path& source, const fs::path& file,
   ForeignFile input(source, foreign(format).name, format != Format::leveldb, budget);
   foreign(format).read(input, options.funnel, output, budget);
   if (input.left() != 0) input.malformed("it has ", input.left(), " bytes after its end");
+  output.terms.set_rule(output.contents.header.design.rule, options.key);
   return output.commit();
 }
 
 void export_file(Format format, const fs::path& file, const Sink& out, const Resources& resources) {
   const Store store(file, resources);
-  store.prepare_scan();
+  const Scan scan(store);
   foreign(format).write(store, out);
 }
 
 void export_file(Format format, const fs::path& file, const fs::path& destination,
-                 const Resources& resources) {
+                 const Resources& resources, bool force) {
   if (destination.extension() == ".gz") {
     fail(ErrorCode::invalid_argument, destination,
          ": export does not compress; pipe -o - through gzip");
   }
-  require_same_format(destination, foreign(format).name);
+  const Budget budget(resources, destination);
+  require_replaceable(destination, foreign(format), budget, force);
   NewFile copy(destination);
-  WriteBehind behind(copy.file(), Budget(resources, destination).cache_room, true);
+  WriteBehind behind(copy.file(), budget.cache_room, true);
   u64 size = 0;
   const Sink append = [&](std::string_view bytes) {
     copy.file().write_at(size, bytes.data(), bytes.size());
     behind.advance(size += bytes.size(), bytes.size());
   };
   export_file(format, file, append, resources);
+  // Where the filesystem has no attributes, the next export needs `force`.
+  if (foreign(format).recognises == nullptr)
+    set_attribute(copy.file(), kExportMark, digest_of(copy.file()));
   copy.file().sync();
   if (!copy.create()) {
-    require_same_format(destination, foreign(format).name);
+    require_replaceable(destination, foreign(format), budget, force);
     copy.replace();
   }
 }

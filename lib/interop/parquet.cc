@@ -6,6 +6,8 @@
 namespace bitsieve {
 namespace {
 
+constexpr u64 kMostBytes = 128 * kMiB;  // That Arrow reads.
+
 void read_parquet(ForeignFile& source, std::optional<Funnel> funnel, Output& output,
                   const Budget& budget) {
   const std::string start = source.peek(kForeignSampleBytes);
@@ -24,16 +26,28 @@ void read_parquet(ForeignFile& source, std::optional<Funnel> funnel, Output& out
       source,
       {Hash::parquet, 8 * header->filter_bytes, ParquetProbe::kProbes, header->filter_bytes},
       required_funnel(funnel, "parquet"), output, budget);
+  // A table need not state the length of a filter, so more of the table may follow.
+  source.seek(source.size());
 }
 
 void write_parquet(const Store& store, const Sink& out) {
   const u64 bytes = exportable(store, "parquet", {Hash::parquet}).entry().cells / 8;
+  if (bytes > kMostBytes) {
+    fail(ErrorCode::refused, store.name(), ": cannot be exported to parquet: it has ",
+         size_text(bytes), " of bits, and Parquet's readers take at most ", size_text(kMostBytes),
+         "; raise --fpr, or split the keys");
+  }
   out(encode_parquet(bytes));
   export_bits(store, bytes, false, out);
 }
 
+bool is_parquet(ForeignFile& file) {
+  const auto header = decode_parquet(file.peek(kForeignSampleBytes));
+  return header && file.size() == header->header_bytes + header->filter_bytes;
+}
+
 }  // namespace
 
-constexpr Foreign kParquet = {"parquet", read_parquet, write_parquet};
+constexpr Foreign kParquet = {"parquet", read_parquet, write_parquet, is_parquet};
 
 }  // namespace bitsieve

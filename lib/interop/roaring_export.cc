@@ -78,7 +78,7 @@ class Encoder {
     } else {
       std::array<u64, kBitsetBytes / 8> bitset{};
       for (const auto& [first, count] : runs_)
-        add_run(Kind::bitmap, reinterpret_cast<u8*>(bitset.data()), first, count);
+        add_run(Kind::bitmap, {reinterpret_cast<u8*>(bitset.data())}, first, count);
       body_.append(reinterpret_cast<const char*>(bitset.data()), kBitsetBytes);
     }
     heads_.push_back({static_cast<u16>(number_), static_cast<u16>(values - 1),

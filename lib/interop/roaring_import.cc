@@ -9,6 +9,10 @@
 namespace bitsieve {
 namespace {
 
+// Its serialize() has a form of its own, which starts like an empty set or like none at all.
+constexpr const char* kJavaHint =
+    "; from Java's Roaring64NavigableMap, use serializePortable, whose values are unsigned";
+
 struct Container {
   u64 number = 0;  // Its first value over 2^16.
   bool as_runs = false;
@@ -80,7 +84,8 @@ void read_bucket(ForeignFile& source, u64 high_bits, const TakeContainer& take) 
   const bool has_runs = static_cast<u16>(cookie) == kRoaringRunsCookie;
   if (!has_runs && cookie != kRoaringCookie)
     source.malformed(
-        "Roaring's cookie is missing; the 32-bit form is roaring, and the 64-bit form roaring64");
+        "Roaring's cookie is missing; the 32-bit form is roaring, and the 64-bit form roaring64",
+        kJavaHint);
   const u64 count = has_runs ? (cookie >> 16) + 1 : source.number<u32>();
   if (count > kContainerValues) source.malformed("it claims ", count, " containers");
   const std::string run_flags = source.read(has_runs ? ceil_div(count, 8) : 0);
@@ -105,13 +110,16 @@ void read_bucket(ForeignFile& source, u64 high_bits, const TakeContainer& take) 
 void read_containers(ForeignFile& source, bool wide, const TakeContainer& take) {
   source.seek(0);
   if (!wide) return read_bucket(source, 0, take);
-  const auto buckets = source.number<u64>();
+  const auto buckets = source.size() < 8 ? kMaxU64 : source.number<u64>();
+  if (buckets > source.left() / 12) source.malformed("it is too short for its buckets", kJavaHint);
   for (u64 i = 0, least = 0; i < buckets; ++i) {
     const u64 high_bits = source.number<u32>();
     if (high_bits < std::exchange(least, high_bits + 1))
       source.malformed("its buckets are out of order");
     read_bucket(source, high_bits, take);
   }
+  if (source.left() != 0)
+    source.malformed("it has ", source.left(), " bytes after its end", kJavaHint);
 }
 
 void import_as_bitmap(ForeignFile& source, bool wide, const Interval& span, Output& output) {
@@ -127,7 +135,7 @@ void import_as_bitmap(ForeignFile& source, bool wide, const Interval& span, Outp
     window.mark_all();
     const auto start = static_cast<u64>(container.start() - origin);  // It may wrap below zero.
     for (const auto& [from, to] : container.runs)
-      add_run(Kind::bitmap, window.base(), start + from, to - from + 1);
+      add_run(Kind::bitmap, window.pages(), start + from, to - from + 1);
     if (!container.bitset.empty()) {
       std::memcpy(window.page(first), &container.bitset[(first * kPageBits - start) / 64],
                   (window.end() - first) * kPageBytes);
@@ -166,13 +174,18 @@ void read_any(ForeignFile& source, std::optional<Funnel> funnel, Output& output,
   write_ranges(output, run, budget);
 }
 
+template <bool kWide>
+constexpr Foreign kAnyRoaring = {
+    kWide ? "roaring64" : "roaring", read_any<kWide>,
+    [](const Store& store, const Sink& out) { write_roaring(store, kWide, out); },
+    [](ForeignFile& file) {
+      read_containers(file, kWide, [](const Container&) {});
+      return file.left() == 0;
+    }};
+
 }  // namespace
 
-constexpr Foreign kRoaring = {"roaring", read_any<false>, [](const Store& store, const Sink& out) {
-                                write_roaring(store, false, out);
-                              }};
-constexpr Foreign kRoaring64 = {
-    "roaring64", read_any<true>,
-    [](const Store& store, const Sink& out) { write_roaring(store, true, out); }};
+constexpr Foreign kRoaring = kAnyRoaring<false>;
+constexpr Foreign kRoaring64 = kAnyRoaring<true>;
 
 }  // namespace bitsieve

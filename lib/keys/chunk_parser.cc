@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/message.h"
 #include "keys/address.h"
 #include "keys/unicode.h"
 
@@ -68,13 +69,27 @@ bool is_empty_row(std::string_view cells, char delimiter) {
       trim(cells), [=](char c) { return c == delimiter || c == '"' || is_ascii_space(c); });
 }
 
+// A piece at a time, since the lines within one quoted cell can be any number.
+LineScan count_lines(std::string_view text, LineEnds ends, u32* scratch) {
+  LineScan total;
+  while (!text.empty()) {
+    size_t size = std::min(text.size(), ChunkReader::kChunkBytes);
+    if (size < text.size() && text[size] == '\n') ++size;
+    const LineScan scan = kernels().find_lines(text.substr(0, size), ends, scratch);
+    total = {total.lines + scan.lines, total.plain && scan.plain};
+    text.remove_prefix(size);
+  }
+  return total;
+}
+
 }  // namespace
 
 void Batch::reject(size_t record_number, Fault fault, bool fatal) const {
   const std::string_view whole = record(record_number);
   const std::string_view cell = cells_[record_number];
   const bool inside = !cell.empty() && cell.data() >= whole.data() && cell.data() < whole.end();
-  report_->bad.push_back({starts_[record_number], inside ? cell : trim_ascii(whole), fault, fatal});
+  report_->bad.push_back({starts_[record_number], inside ? cell : trim_ascii(whole), fault,
+                          fatal || fault == kTooFarApart});
 }
 
 ChunkParser::ChunkParser(const Design& design, bool take_ranges)
@@ -187,13 +202,16 @@ void ChunkParser::parse(const Chunk& chunk, ChunkReport& report,
   if (starts_.size() > 16 * ChunkReader::kChunkBytes) starts_ = Buffer();
   starts_.reserve(4 * (text.size() + kTextPadding + 1));
   u32* const starts = starts_.data<u32>();
-  const LineScan scan = kernels().find_lines(text, dialect.ends, starts + 1);
+  const LineScan scan =
+      (dialect.quoted ? count_lines : kernels().find_lines)(text, dialect.ends, starts + 1);
   report.lines = scan.lines;
   report.keys = 0;
   report.bad.clear();
   size_t records = scan.lines;
   if (dialect.quoted) {
     table_.scan(text, dialect.delimiter.value_or(','), dialect.ends == LineEnds::lf_or_cr);
+    if (table_.cell_ends().size() > TableScan::kMostCells)
+      fail(ErrorCode::bad_key, dialect.name, ": a record has millions of cells; check --delimiter");
     records = table_.record_ends().size();
     for (size_t i = 0; i < records; ++i)
       starts[i + 1] = table_.cell_ends()[table_.record_ends()[i]];
@@ -223,6 +241,10 @@ void ChunkParser::parse(const Chunk& chunk, ChunkReport& report,
     report.keys += keys_.view().size + keys_.ranges().size();
     take(batch);
   }
+  if (!chunk.is_long()) return;
+  keys_.release();
+  std::string().swap(unquoted_);
+  table_ = {};
 }
 
 }  // namespace bitsieve

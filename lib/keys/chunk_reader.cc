@@ -109,17 +109,19 @@ class ChunkReader::Source {
       size += got;
       const bool full = capacity - size < kLeastRead;
       if (ended_ || !(full || !text_->ready(0))) continue;
-      // A long record is searched again only when more of it may have ended it, or it has doubled.
-      if (!full && (whole_lines({data + searched, size - searched}, *dialect_) == 0)) continue;
-      searched = size - 1;
-      chunk.size = whole_records({data, size});
+      // A long record is searched again only when more of it may have ended it.
+      const size_t from = std::exchange(searched, size - 1);
+      if (whole_lines({data + from, size - from}, *dialect_) != 0)
+        chunk.size = whole_records({data, size});
       if (chunk.size != 0) {
         carry_.assign(data + chunk.size, size - chunk.size);
         return true;
       }
       if (size > kMaxRecordBytes + 1) return overflow(chunk, "is longer than the limit of 64 MiB");
       if (full) {
-        capacity = std::min(2 * capacity, kMaxRecordBytes + 2 * kLeastRead);
+        // Little is read beyond its end. A table is searched from its start, so takes larger steps.
+        capacity += std::max(kChunkBytes, dialect_->quoted ? capacity / 16 : 0);
+        capacity = std::min(capacity, kMaxRecordBytes + 2 * kLeastRead);
         chunk.make_room(capacity);
       }
     }
@@ -171,7 +173,8 @@ ChunkReader::~ChunkReader() = default;
 
 bool ChunkReader::next(Chunk& chunk) {
   const auto check = [this] {
-    if (stop_ || (input_.cancel != nullptr && *input_.cancel)) fail(ErrorCode::io, "interrupted");
+    check_cancel(&stop_);
+    check_cancel(input_.cancel);
   };
   for (;;) {
     check();

@@ -18,6 +18,9 @@ struct Chunk {
   char* make_room(size_t bytes);
   // Reads the text, if the reader left that to the parsing thread.
   void load();
+  // It holds a record of megabytes. Only one such chunk is in memory at a time, and what is printed
+  // of it is not copied.
+  bool is_long() const { return size > 2 * kMiB; }
 
   Buffer buffer;
   size_t size = 0;

@@ -13,6 +13,11 @@ using Fault = const char*;
 // No error: a blank line or a comment. It is told apart by its address.
 inline constexpr char kNoKey[] = "is blank";
 
+// Which of the values is the stray one depends on their order, so none of them may be skipped.
+inline constexpr char kTooFarApart[] =
+    "lies too far from the other values for a bitmap or tally to find their range; use --kind "
+    "ranges, or state a --range of up to 2^40 values";
+
 // The byte-order mark in UTF-8.
 inline constexpr std::string_view kMark = "\xef\xbb\xbf";
 

@@ -14,6 +14,8 @@ namespace {
 
 using Texts = std::span<const std::string_view>;
 
+constexpr size_t kLargestBlock = kMiB;  // But for one that holds a single key.
+
 template <class T>
 void grow(std::vector<T>& items, size_t size) {
   if (items.size() <= size) items.resize(size + 1);
@@ -41,7 +43,9 @@ void KeyList::start(size_t items) {
   skips_.clear();
   ranges_.clear();
   if (blocks_.size() > 1) blocks_.erase(blocks_.begin(), blocks_.end() - 1);
+  if (!blocks_.empty() && blocks_.back().size() > kLargestBlock) blocks_.clear();
   block_used_ = 0;
+  has_rare_vowel_ = false;
   if (design_.rule == KeyRule::integer || design_.rule == KeyRule::ip) {
     grow(low_, items);
     grow(high_, items);
@@ -54,15 +58,19 @@ void KeyList::start(size_t items) {
 
 char* KeyList::make_room(size_t size) {
   if (blocks_.empty() || block_used_ + size > blocks_.back().size()) {
-    blocks_.emplace_back(std::max(size, std::min(kMiB, 256 + 2 * block_used_)));
+    blocks_.emplace_back(std::max(size, std::min(kLargestBlock, 256 + 2 * block_used_)), '\0');
     block_used_ = 0;
   }
   return blocks_.back().data() + std::exchange(block_used_, block_used_ + size);
 }
 
-std::string_view KeyList::keep(std::string_view text) {
-  char* const copy = make_room(text.size());
-  return {copy, text.copy(copy, text.size())};
+std::string_view KeyList::keep(size_t size) {
+  if (size <= kLargestBlock) {
+    char* const copy = make_room(size);
+    return {copy, scratch_.copy(copy, size)};
+  }
+  block_used_ = blocks_.emplace_back(std::exchange(scratch_, {})).size();
+  return {blocks_.back().data(), size};
 }
 
 void KeyList::parse(Texts texts, Purity purity, std::span<const Skip> refused) {
@@ -125,7 +133,10 @@ void KeyList::parse_text(Texts texts, bool plain) {
         skips_.push_back({item, fault});
         continue;
       }
-      if (text.data() == scratch_.data()) text = keep(text);
+      if (!ascii) {
+        text = keep(text.size());
+        has_rare_vowel_ |= text.find(kRareVowel) != std::string_view::npos;
+      }
     }
     if (fold && ascii) {
       char* const lower = make_room(text.size());
@@ -215,7 +226,7 @@ void KeyList::apply_funnel() {
     Fault fault = nullptr;
     if (funnel == Funnel::utf16) {
       fault = to_utf16(from.bytes[i], scratch_);
-      bytes_[view_.size] = keep(scratch_);
+      bytes_[view_.size] = keep(scratch_.size());
     } else {
       const bool narrow = funnel == Funnel::int32;
       if (narrow && !contains(kInt32, from.value(i)))

@@ -52,10 +52,18 @@ class KeyList {
   // `skip_blank`.
   void take(const Keys& keys, bool skip_blank);
 
+  // Ends the batch, and frees what a long key has taken.
+  void release() {
+    blocks_.clear();
+    std::string().swap(scratch_);
+  }
+
   const KeyView& view() const { return view_; }
   // In order. A range is here as kNoKey, and in ranges().
   std::span<const Skip> skips() const { return skips_; }
   std::span<const RangeKey> ranges() const { return ranges_; }
+  // Whether some key has kRareVowel, in UTF-8.
+  bool has_rare_vowel() const { return has_rare_vowel_ && design_.funnel != Funnel::utf16; }
   // The item that key number `key` came from.
   size_t item_of(size_t key) const;
   // Turns an answer for each key, at the start of `answers`, into one for each item.
@@ -71,11 +79,13 @@ class KeyList {
   void take_integers(const Keys& keys);
   void apply_funnel();
   char* make_room(size_t size);
-  std::string_view keep(std::string_view text);
+  // Takes the start of `scratch_`.
+  std::string_view keep(size_t size);
 
   Design design_;
   bool take_ranges_;
   KeyView view_;
+  bool has_rare_vowel_ = false;
   std::vector<std::string_view> bytes_;
   std::vector<u64> low_;
   std::vector<u64> high_;
@@ -85,7 +95,7 @@ class KeyList {
   std::string numerals_;
   std::string scratch_;
   // Rewritten keys. A block never moves, and the last is kept for the next batch.
-  std::vector<std::vector<char>> blocks_;
+  std::vector<std::string> blocks_;
   size_t block_used_ = 0;
 };
 

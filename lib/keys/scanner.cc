@@ -51,14 +51,16 @@ bool Scanner::run(const Stages& stages) {
           },
       .finish =
           [&](const Job& job) {
-            const Chunk& chunk = chunks_[job.slot];
+            Chunk& chunk = chunks_[job.slot];
             if (!stages.rehearsal) account(chunk, reports_[job.slot]);
             if (stages.finish && !stages.finish(job, chunk)) throw Ended();
+            if (chunk.is_long()) chunk.buffer = Buffer();
           },
       .interrupt =
           [&] {
             if (reader_) reader_->stop();
           },
+      .is_large = [&](const Job& job) { return chunks_[job.slot].is_long(); },
   };
   try {
     run_pipeline(budget_.threads, pipeline);

@@ -36,6 +36,7 @@ class Scanner {
   // False if `finish` ended it.
   bool run(const Stages& stages);
 
+  const Input& input() const { return input_; }
   ChunkReader& reader();
   // Reads on, and notes the progress.
   bool next_chunk(Chunk& chunk);

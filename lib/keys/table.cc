@@ -78,10 +78,15 @@ std::string column_key(std::string_view name) {
 
 size_t TableScan::scan(std::string_view text, char delimiter, bool bare_cr_ends, bool find_cells) {
   const size_t blocks = ceil_div(text.size(), 64);
-  masks_.resize(4 * (blocks + 1));
-  std::fill(masks_.end() - 4, masks_.end(), 0);
+  constexpr size_t kTile = 1024;  // Of blocks. Each looks at the one after it too.
+  masks_.resize(4 * (std::min(blocks, kTile) + 1));
+  if (find_cells) {
+    const size_t most = 4 * (std::min(text.size(), kMostCells) + 64);
+    cell_ends_.reserve(most);
+    record_ends_.reserve(most);
+  }
   const std::array wanted = {'"', delimiter, '\n', '\r'};
-  kernels().match_bytes(text, wanted.data(), masks_.data());
+
   cells_ = 0;
   stragglers_.clear();
   u64 just_closed = 0;
@@ -89,8 +94,13 @@ size_t TableScan::scan(std::string_view text, char delimiter, bool bare_cr_ends,
   size_t whole = 0;
   u64 was_inside = 0;
   u64 may_open = 1;  // The last block ended a cell, or a quoted stretch.
-  for (size_t block = 0; block < blocks; ++block) {
-    const u64* const mask = &masks_[4 * block];
+  for (size_t block = 0; block < blocks && cells_ <= kMostCells; ++block) {
+    if (block % kTile == 0) {
+      std::fill_n(&masks_[4 * std::min(blocks - block, kTile)], 4, 0);
+      kernels().match_bytes(text.substr(64 * block, 64 * (kTile + 1)), wanted.data(),
+                            masks_.data());
+    }
+    const u64* const mask = &masks_[4 * (block % kTile)];
     const u64 line_ends = mask[2] | (bare_cr_ends ? mask[3] & ~(mask[2] >> 1 | mask[6] << 63) : 0);
     const u64 breaks = line_ends | mask[1];
     u64 quotes = mask[0];
@@ -116,10 +126,8 @@ size_t TableScan::scan(std::string_view text, char delimiter, bool bare_cr_ends,
         (closers << 1 | std::exchange(just_closed, closers >> 63)) & ~(breaks | mask[0] | mask[3]);
     for (; after != 0; after &= after - 1)
       stragglers_.push_back(64 * block + std::countr_zero(after));
-    if (cell_ends_.size() < cells_ + 64) cell_ends_.resize(2 * cells_ + 1024);
-    if (record_ends_.size() < records_ + 64) record_ends_.resize(2 * records_ + 1024);
-    u32* const cell_ends = cell_ends_.data();
-    u32* const record_ends = record_ends_.data();
+    u32* const cell_ends = cell_ends_.data<u32>();
+    u32* const record_ends = record_ends_.data<u32>();
     size_t cells = cells_;
     size_t records = records_;
     for (u64 ends = breaks & ~inside; ends != 0; ends &= ends - 1) {

@@ -9,6 +9,7 @@
 
 #include "base/numbers.h"
 #include "keys/fault.h"
+#include "os/buffer.h"
 
 namespace bitsieve {
 
@@ -16,15 +17,18 @@ namespace bitsieve {
 // of a cell, so the one in `5" disk` is just a character.
 class TableScan {
  public:
+  // More than a chunk's records of any ordinary width can have. The scan stops beyond it.
+  static constexpr size_t kMostCells = 5 << 20;
+
   // The text must be followed by kTextPadding readable bytes.
   // Returns how many bytes are whole records. Without `find_cells`, that is all it finds.
   size_t scan(std::string_view text, char delimiter, bool bare_cr_ends = true,
               bool find_cells = true);
 
   // Offsets of the bytes that end cells: delimiters and line ends outside quotes.
-  std::span<const u32> cell_ends() const { return {cell_ends_.data(), cells_}; }
+  std::span<const u32> cell_ends() const { return {cell_ends_.data<u32>(), cells_}; }
   // For each whole record, the index in cell_ends() of its last cell.
-  std::span<const u32> record_ends() const { return {record_ends_.data(), records_}; }
+  std::span<const u32> record_ends() const { return {record_ends_.data<u32>(), records_}; }
 
   // Offsets of text that follows a closing quote within its cell, which valid CSV never has.
   std::span<const u32> stragglers() const { return stragglers_; }
@@ -32,8 +36,8 @@ class TableScan {
  private:
   std::vector<u32> stragglers_;
   std::vector<u64> masks_;
-  std::vector<u32> cell_ends_;
-  std::vector<u32> record_ends_;
+  Buffer cell_ends_;
+  Buffer record_ends_;
   size_t cells_ = 0;
   size_t records_ = 0;
 };

@@ -7,6 +7,11 @@
 #include <utility>
 #include <vector>
 
+#include "keys/repertoire.h"
+
+static_assert(UTF8PROC_VERSION_MAJOR > 2 || UTF8PROC_VERSION_MINOR >= 8,
+              "the key rules need Unicode 15.0, which came with utf8proc 2.8");
+
 namespace bitsieve {
 namespace {
 
@@ -66,29 +71,53 @@ bool is_mark(utf8proc_int32_t code) {
 // The normal form of one character: its length in the top byte, and its bytes below. It is
 // kNeedsContext unless that form is the same beside any other character for which it is not.
 constexpr u64 kNeedsContext = kMaxU64;
+// Set in the form of a character that stays as it is, and that nothing after it joins.
+constexpr u64 kInert = u64{1} << 63;
+
+u64 as_form(std::string_view bytes) {
+  return u64{bytes.size()} << 56 | load_short(bytes.data(), bytes.size());
+}
 
 [[gnu::noinline]] u64 work_out_form(std::string_view character, utf8proc_int32_t code, bool fold) {
+  if (!is_assigned(code) || character == kRareVowel) return as_form(character) | kInert;
   std::string normal;
   normalize(character, fold, normal);
   const auto joins_previous = [](utf8proc_int32_t c) {
     return is_mark(c) || (c >= 0x1160 && c <= 0x11ff);
   };  // Or a jamo.
-  bool alone = !joins_previous(code) && normal.size() <= 2 * character.size();
+  bool alone = !joins_previous(code) && normal.size() < 8;
   for (size_t at = 0; alone && at < normal.size(); alone = !joins_previous(code)) {
     at += decode(std::string_view(normal).substr(at), code);
   }
-  return alone ? u64{normal.size()} << 56 | load_short(normal.data(), normal.size())
-               : kNeedsContext;
+  return alone ? as_form(normal) : kNeedsContext;
 }
 
 // The answers come from utf8proc itself and are remembered, which is ten times faster.
 u64 form_of(std::string_view character, utf8proc_int32_t code, bool fold) {
-  static std::array<std::array<std::atomic<u64>, 0x10000>, 2> forms;
-  if (code > 0xffff) return kNeedsContext;
+  static std::array<std::array<std::atomic<u64>, 0x20000>, 2> forms;
+  if (code >= 0x20000) return work_out_form(character, code, fold);
   std::atomic<u64>& known = forms[fold ? 1 : 0][code];
   if (known.load(std::memory_order_relaxed) == 0)
     known.store(work_out_form(character, code, fold), std::memory_order_relaxed);
   return known.load(std::memory_order_relaxed);
+}
+
+// The length of the characters at the start of the text that need their context, or 0 if too many
+// marks are among them. A long run is cut before a letter, which by then joins nothing.
+size_t run_in_context(std::string_view text, bool fold) {
+  constexpr size_t kLongRun = 64;
+  size_t at = 0;
+  for (size_t marks = 0; at < text.size();) {
+    utf8proc_int32_t code = 0;
+    const size_t length = decode(text.substr(at), code);
+    if (length == 0 || code == 0 || form_of(text.substr(at, length), code, fold) != kNeedsContext)
+      break;
+    marks = is_mark(code) ? marks + 1 : 0;
+    if (marks > kMostMarks) return 0;
+    if (marks == 0 && at > kLongRun) break;
+    at += length;
+  }
+  return at;
 }
 
 }  // namespace
@@ -110,30 +139,68 @@ std::string_view trim(std::string_view text) {
 }
 
 Fault compose(std::string_view& text, bool fold, std::string& scratch) {
-  if (scratch.size() < 2 * text.size() + 8) scratch.resize(2 * text.size() + 8);
-  char* out = scratch.data();
-  bool by_character = true;
-  size_t marks = 0;
+  // Only the room that a long text uses is touched.
+  if (scratch.capacity() < 3 * text.size() + kPageBytes)
+    scratch.reserve(3 * text.size() + kPageBytes);
+  size_t size = 0;
+  const auto room = [&](size_t bytes) {
+    if (scratch.size() < size + bytes) [[unlikely]]
+      scratch.resize(size + bytes + kPageBytes / 2);
+    return scratch.data() + size;
+  };
+  // Where the character starts that a mark would join, in the text and in the result.
+  size_t base = 0;
+  size_t base_out = 0;
   for (size_t at = 0; at < text.size();) {
     if (!fold && text.size() - at >= 8 && is_plain({&text[at], 8})) {
-      store(std::exchange(out, out + 8), load<u64>(&text[std::exchange(at, at + 8)]));
-      marks = 0;
+      store(room(8), load<u64>(&text[at]));
+      base = (at += 8) - 1;
+      base_out = (size += 8) - 1;
       continue;
     }
     utf8proc_int32_t code = 0;
     const size_t length = decode({&text[at], text.size() - at}, code);
     if (length == 0) return kNotUtf8;
     if (code == 0) return kZeroByte;
-    const u64 form = form_of({&text[std::exchange(at, at + length)], length}, code, fold);
-    marks = form == kNeedsContext && is_mark(code) ? marks + 1 : 0;
-    if (marks > kMostMarks) return "has over 256 combining marks in a row; use --key bytes";
-    by_character = by_character && form != kNeedsContext;
-    if (form != kNeedsContext) store(std::exchange(out, out + (form >> 56)), form);
+    const u64 form = form_of({&text[at], length}, code, fold);
+    if (form != kNeedsContext) [[likely]] {
+      store(room(8), form);
+      base = std::exchange(at, at + length);
+      base_out = std::exchange(size, size + (form >> 56 & 7));
+      if ((form & kInert) == 0) continue;
+    } else {
+      const size_t run = run_in_context(text.substr(at), fold);
+      if (run == 0) return "has over 256 combining marks in a row; use --key bytes";
+      at += run;
+      thread_local std::string normal;
+      normalize(text.substr(base, at - base), fold, normal);
+      size = base_out;
+      size += normal.copy(room(normal.size()), normal.size());
+    }
+    base = at;
+    base_out = size;
   }
-  if (!by_character) normalize(text, fold, scratch);
-  text = {scratch.data(),
-          by_character ? static_cast<size_t>(out - scratch.data()) : scratch.size()};
+  text = {scratch.data(), size};
   return nullptr;
+}
+
+std::string without_rare_vowels(std::string_view text) {
+  constexpr int kFirstSyllable = 0xac00;
+  constexpr int kSyllables = 11172;
+  constexpr int kFinals = 28;
+  std::string kept;
+  utf8proc_int32_t code = 0;
+  for (bool open = false; !text.empty();) {
+    const std::string_view character = text.substr(0, std::max<size_t>(1, decode(text, code)));
+    text.remove_prefix(character.size());
+    if (open && character == kRareVowel) continue;
+    kept += character;
+    open = code >= kFirstSyllable && code < kFirstSyllable + kSyllables &&
+           (code - kFirstSyllable) % kFinals == 0;
+  }
+  std::string scratch;
+  text = kept;
+  return compose(text, false, scratch) == nullptr ? std::string(text) : kept;
 }
 
 Fault to_utf16(std::string_view text, std::string& out) {

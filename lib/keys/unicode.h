@@ -22,8 +22,15 @@ inline bool is_plain(std::string_view text) {
 // Removes white space and byte-order marks from both ends.
 std::string_view trim(std::string_view text);
 
-// Composes the text (NFC), with case folding if asked. It then points into `scratch`.
+// Composes the text (NFC) as Unicode 15.0 does, with case folding if asked. It then points to the
+// start of `scratch`.
 Fault compose(std::string_view& text, bool fold, std::string& scratch);
+
+// U+11A7, a Hangul vowel that utf8proc before 2.11 drops after a syllable without a final
+// consonant.
+inline constexpr std::string_view kRareVowel = "\xe1\x86\xa7";
+// What that makes of a composed text.
+std::string without_rare_vowels(std::string_view text);
 
 // Little-endian, as Java's strings are hashed.
 Fault to_utf16(std::string_view text, std::string& out);

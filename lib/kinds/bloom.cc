@@ -27,14 +27,14 @@ class BloomLayout final : public Layout {
     kernels().bloom_test(pages, geometry_, spots, hits);
   }
 
-  void add(u8* pages, std::span<const u64> spots) const override {
+  void add(Pages pages, std::span<const u64> spots) const override {
     kernels().bloom_add(pages, geometry_, spots);
   }
 
   // Every word gets its OR, needed or not: a branch on each bit costs more than the operation.
   Change add_shared(u8* pages, std::span<const u64> spots) const override {
     const auto each_line = [&](size_t i, auto visit) {
-      BloomProbe probe(spots[i], geometry_.pages);
+      BloomProbe probe(spots[i], geometry_);
       for (unsigned line = 0; line < geometry_.lines; ++line, probe.next()) {
         visit(reinterpret_cast<u64*>(pages + probe.line() * kLineBytes), probe);
       }
@@ -105,7 +105,10 @@ std::optional<SegmentEntry> next_bloom_segment(double file_fpr,
   const auto share = [&] { return unspent / 8 + static_cast<double>(keys) * 0x1p-64 / 0.9; };
   while (keys > least && share() > unspent / 2) keys = std::max(least, keys / 2);
   if (segments.size() == kMaxSegments || share() > unspent / 2) return std::nullopt;
-  return size_bloom({}, {.keys = keys, .keys_are_promise = true, .fpr = share()});
+  SegmentEntry entry = size_bloom({}, {.keys = keys, .keys_are_promise = true, .fpr = share()});
+  const auto salted = std::ranges::find_if(segments, &SegmentEntry::salt);
+  if (salted != segments.end()) entry.salt = make_salt(entry, salted->salt);
+  return entry;
 }
 
 }  // namespace bitsieve

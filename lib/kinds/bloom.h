@@ -4,6 +4,7 @@
 #include <span>
 
 #include "hash/bloom_probe.h"
+#include "hash/mix.h"
 #include "kinds/kind.h"
 
 namespace bitsieve {
@@ -11,7 +12,7 @@ namespace bitsieve {
 extern const KindTraits kBloomKind;
 
 inline BloomGeometry bloom_geometry(const SegmentEntry& entry) {
-  return {entry.pages(Kind::bloom), entry.k / kWordsPerLine};
+  return {static_cast<u32>(entry.pages(Kind::bloom)), entry.k / kWordsPerLine, mix(entry.salt)};
 }
 
 // The segment that a full file gains, or the first of a file without a capacity. It has room for at

@@ -27,7 +27,7 @@ class CellLayout : public Layout {
         });
   }
 
-  void add(u8* pages, std::span<const u64> spots) const override {
+  void add(Pages pages, std::span<const u64> spots) const override {
     each_cell(pages, spots, [](u8& byte, unsigned shift) {
       // Readers may be looking, so the load and the store are each atomic, which costs nothing.
       const u8 seen = __atomic_load_n(&byte, __ATOMIC_RELAXED);
@@ -39,7 +39,7 @@ class CellLayout : public Layout {
 
   Change add_shared(u8* pages, std::span<const u64> spots) const override {
     Change change;
-    each_cell(pages, spots, [&change](u8& byte, unsigned shift) {
+    each_cell({pages}, spots, [&change](u8& byte, unsigned shift) {
       const std::atomic_ref shared(byte);
       u8 seen = shared.load(std::memory_order_relaxed);
       while ((seen >> shift & kTop) != kTop &&
@@ -51,9 +51,9 @@ class CellLayout : public Layout {
     return change;
   }
 
-  std::optional<u64> remove(u8* pages, u64 spot) const override {
+  std::optional<u64> remove(Pages pages, u64 spot) const override {
     const u8 mask = kTop << shift_of(spot);
-    return (std::atomic_ref(pages[spot / kPerByte]).fetch_and(~mask) & mask) != 0
+    return (std::atomic_ref(*pages.at(spot / kPerByte)).fetch_and(~mask) & mask) != 0
                ? std::optional<u64>(1)
                : std::nullopt;
   }
@@ -73,10 +73,10 @@ class CellLayout : public Layout {
   static unsigned shift_of(u64 cell) { return cell % kPerByte * kBits; }
 
   template <class Visit>
-  static void each_cell(u8* pages, std::span<const u64> spots, Visit visit) {
+  static void each_cell(Pages pages, std::span<const u64> spots, Visit visit) {
     with_prefetch(
-        spots.size(), kLinesAhead, [=](size_t i) { prefetch(pages + spots[i] / kPerByte); },
-        [=](size_t i) { visit(pages[spots[i] / kPerByte], shift_of(spots[i])); });
+        spots.size(), kLinesAhead, [=](size_t i) { prefetch(pages.at(spots[i] / kPerByte)); },
+        [=](size_t i) { visit(*pages.at(spots[i] / kPerByte), shift_of(spots[i])); });
   }
 };
 

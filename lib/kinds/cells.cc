@@ -97,7 +97,7 @@ bool combine_cells(Kind kind, MergeOp op, u8* into, const u8* other, size_t size
   return true;
 }
 
-Layout::Change add_run(Kind kind, u8* pages, u64 first, u64 count, bool shared) {
+Layout::Change add_run(Kind kind, Pages pages, u64 first, u64 count, bool shared) {
   const unsigned bits = cell_bits(kind);
   const u64 end = (first + count) * bits;
   Layout::Change change;
@@ -107,7 +107,7 @@ Layout::Change add_run(Kind kind, u8* pages, u64 first, u64 count, bool shared) 
     const auto raised = [=](u64 word) {
       return bits == 1 ? word | run : word + (run & ~(word & word >> 1));
     };
-    u64& word = reinterpret_cast<u64*>(pages)[at / 64];
+    u64& word = *reinterpret_cast<u64*>(pages.at(at / 64 * 8));
     if (!shared) {
       word = raised(word);
       continue;

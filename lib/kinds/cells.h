@@ -28,7 +28,7 @@ Census take_census(Kind kind, const u8* page);
 bool combine_cells(Kind kind, MergeOp op, u8* into, const u8* other, size_t size);
 
 // Adds one to each of `count` cells of one or two bits from `first` on. `shared`: atomically.
-Layout::Change add_run(Kind kind, u8* pages, u64 first, u64 count, bool shared = false);
+Layout::Change add_run(Kind kind, Pages pages, u64 first, u64 count, bool shared = false);
 
 // Turns a page of any kind but `ranges` into one bit for each cell, set if bit v of `wanted` is
 // set for the cell's value v. For cells of 4 bits, `wanted` must be kAnyCount.

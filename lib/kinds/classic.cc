@@ -5,24 +5,31 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "base/message.h"
 #include "kinds/block_model.h"
 #include "kinds/cell_layout.h"
 #include "kinds/classic_probe.h"
+#include "simd/kernels.h"
 
 namespace bitsieve {
 namespace {
 
 using std::numbers::ln2;
 
+// From here on, one deviation of a filter's rate is a few percent.
+constexpr u64 kFewestForTextbook = 1000;
+
 template <class Probe>
 class ClassicLayout final : public CellLayout<1> {
  public:
   explicit ClassicLayout(const SegmentEntry& entry)
-      : CellLayout(entry.cells, entry.k), m_(entry.cells) {}
+      : CellLayout(entry.cells, entry.k), m_(entry.cells), salt_(mix(entry.salt)) {}
 
-  std::span<const u64> locate(const Digests& keys, u64* room) const override {
+  std::span<const u64> locate(const Digests& given, u64* room) const override {
+    std::array<u64, kBatchKeys> hashes;
+    const Digests keys = salted(given, hashes.data());
     const unsigned k = spots_per_key();
     const u64 m = m_;
     for (size_t i = 0; i < keys.size; ++i) {
@@ -34,7 +41,9 @@ class ClassicLayout final : public CellLayout<1> {
 
   bool test_keys(const u8* pages, const Digests& keys, bool* hits) const override {
     for (size_t at = 0; at < keys.size; at += kTile) {
-      test_tile(pages, keys.slice(at, std::min(kTile, keys.size - at)), hits + at);
+      std::array<u64, kTile> hashes;
+      test_tile(pages, salted(keys.slice(at, std::min(kTile, keys.size - at)), hashes.data()),
+                hits + at);
     }
     return true;
   }
@@ -44,6 +53,12 @@ class ClassicLayout final : public CellLayout<1> {
   static constexpr size_t kStretch = 32;
   // After so many probes, nearly every key that is left is present.
   static constexpr unsigned kSiftingRounds = 4;
+
+  Digests salted(const Digests& keys, u64* room) const {
+    if (salt_ == 0) return keys;
+    kernels().mix_integers(keys.first(), salt_, room);
+    return {keys.size, {room}};
+  }
 
   // Each round tests one bit of each key that is left, having asked for it in the round before.
   void test_tile(const u8* pages, const Digests& keys, bool* hits) const {
@@ -93,6 +108,7 @@ class ClassicLayout final : public CellLayout<1> {
   }
 
   u64 m_;
+  u64 salt_;
 };
 
 struct Scheme {
@@ -153,6 +169,17 @@ double classic_rate(const Design& design, const SegmentEntry& entry, double keys
   return std::min(1.0, std::pow(fill, entry.k) + floor);
 }
 
+// The rate of a small filter depends on how many of its probes happen to coincide. This is the
+// rate when the number of set bits is four deviations above its mean.
+double unlucky_rate(const Design& design, const SegmentEntry& entry, double keys) {
+  const auto m = static_cast<double>(entry.cells);
+  const double probes = keys * entry.k;
+  const double clear = std::pow(1 - 1 / m, probes);
+  const double variance = m * clear * std::max(0.0, 1 - (1 + probes / m) * clear);
+  const double set = std::min(probes, m * (1 - clear) + 4 * std::sqrt(variance));
+  return classic_rate(design, entry, estimate_keys(entry, static_cast<u64>(std::ceil(set))));
+}
+
 unsigned choose_probes(const Design& design, const Sizing& sizing, double bits_per_key) {
   const Scheme scheme = scheme_of(design.hash);
   if (sizing.probes) {
@@ -190,9 +217,18 @@ SegmentEntry size_classic(const Design& design, const Sizing& sizing) {
   const auto with_bits = [&](u64 bits) {
     entry.cells = round_up(std::max<u64>(bits, 1), scheme.bit_unit);
     if (design.hash == Hash::leveldb) entry.cells = leveldb_bits(static_cast<double>(bits));
+    // Its step is its hash rotated, which modulo a factor of 2^32 - 1 is only a multiple of the
+    // hash.
+    while (design.hash == Hash::leveldb && !stated_bits && std::gcd(entry.cells, 0xffffffff) > 17)
+      entry.cells += 8;
     // This hash cycles in its low bits, so m must not be a multiple of a large power of two.
     if (design.hash == Hash::dcso && entry.cells % 16 == 0) ++entry.cells;
-    return classic_rate(design, entry, keys);
+    // Its readers insist on the k that goes with m.
+    if (design.hash == Hash::dcso)
+      entry.k = choose_probes(design, sizing, static_cast<double>(entry.cells) / keys);
+    const bool scatters = !stated_bits && sizing.keys < kFewestForTextbook;
+    return std::max(classic_rate(design, entry, keys),
+                    scatters ? unlucky_rate(design, entry, keys) : 0);
   };
   const auto textbook = static_cast<u64>(
       design.hash == Hash::dcso ? std::floor(keys * bits_per_key) : std::ceil(keys * bits_per_key));
@@ -237,6 +273,14 @@ constexpr KindTraits kClassicKind = {
     .size = size_classic,
     .rate = classic_rate,
 };
+
+bool defies_theory(const Design& design, const SegmentEntry& entry) {
+  // The low bits of DCSO's probes follow from those of the probe before. That shows where they are
+  // much of the bit's number.
+  const u64 odd_part = entry.cells >> std::countr_zero(entry.cells);
+  return design.hash == Hash::leveldb ||
+         (design.hash == Hash::dcso && entry.cells % 4 == 0 && odd_part < 1 << 16);
+}
 
 unsigned leveldb_probes(double bits_per_key) {
   return static_cast<unsigned>(std::clamp(bits_per_key * 0.69, 1.0, 30.0));

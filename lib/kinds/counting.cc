@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "hash/bloom_probe.h"
+#include "hash/mix.h"
 #include "kinds/block_model.h"
 
 namespace bitsieve {
@@ -22,24 +23,25 @@ class CountingLayout final : public Layout {
  public:
   explicit CountingLayout(const SegmentEntry& entry)
       : Layout(entry.pages(Kind::counting), kMaxU64),
-        pages_(entry.pages(Kind::counting)),
-        lines_(entry.k / kCountersPerLine) {}
+        geometry_{static_cast<u32>(entry.pages(Kind::counting)), entry.k / kCountersPerLine,
+                  mix(entry.salt)} {}
 
   void test(const u8* pages, std::span<const u64> spots, bool* hits) const override {
-    each_key(pages, spots, [&](size_t i) { hits[i] = has(pages, spots[i]); });
+    const Pages all{const_cast<u8*>(pages)};
+    each_key(all, spots, [&](size_t i) { hits[i] = has(all, spots[i]); });
   }
 
-  void add(u8* pages, std::span<const u64> spots) const override {
+  void add(Pages pages, std::span<const u64> spots) const override {
     each_key(pages, spots, [&](size_t i) {
       each_counter(spots[i], [pages](u64 byte, unsigned shift) {
-        pages[byte] += ((pages[byte] >> shift & kTop) != kTop ? 1 : 0) << shift;
+        *pages.at(byte) += ((*pages.at(byte) >> shift & kTop) != kTop ? 1 : 0) << shift;
       });
     });
   }
 
   Change add_shared(u8* pages, std::span<const u64> spots) const override {
     Change change;
-    each_key(pages, spots, [&](size_t i) {
+    each_key({pages}, spots, [&](size_t i) {
       each_counter(spots[i], [&](u64 byte, unsigned shift) {
         const unsigned before = step(pages[byte], shift, 1);
         change.occupied += before == 0 ? 1 : 0;
@@ -51,11 +53,11 @@ class CountingLayout final : public Layout {
 
   // Removers take turns, and adders only raise counters, so none that is seen here can reach zero
   // before its step.
-  std::optional<u64> remove(u8* pages, u64 spot) const override {
+  std::optional<u64> remove(Pages pages, u64 spot) const override {
     if (!has(pages, spot)) return std::nullopt;
     u64 emptied = 0;
     each_counter(spot, [&](u64 byte, unsigned shift) {
-      emptied += step(pages[byte], shift, -1) == 1 ? 1 : 0;
+      emptied += step(*pages.at(byte), shift, -1) == 1 ? 1 : 0;
     });
     return emptied;
   }
@@ -74,8 +76,8 @@ class CountingLayout final : public Layout {
 
   template <class Visit>
   void each_counter(u64 spot, Visit visit) const {
-    BloomProbe probe(spot, pages_);
-    for (unsigned line = 0; line < lines_; ++line, probe.next()) {
+    BloomProbe probe(spot, geometry_);
+    for (unsigned line = 0; line < geometry_.lines; ++line, probe.next()) {
       for (u64 quarter = 0; quarter < kCountersPerLine; ++quarter) {
         const unsigned counter = probe.picks() >> (16 * quarter) & 31;
         visit(probe.line() * kLineBytes + quarter * 16 + counter / 2, counter % 2 * 4);
@@ -84,26 +86,25 @@ class CountingLayout final : public Layout {
   }
 
   template <class Visit>
-  void each_key(const u8* pages, std::span<const u64> spots, Visit visit) const {
+  void each_key(Pages pages, std::span<const u64> spots, Visit visit) const {
     const auto fetch = [&](size_t i) {
-      BloomProbe probe(spots[i], pages_);
-      for (unsigned line = 0; line < lines_; ++line, probe.next()) {
-        prefetch(pages + probe.line() * kLineBytes);
+      BloomProbe probe(spots[i], geometry_);
+      for (unsigned line = 0; line < geometry_.lines; ++line, probe.next()) {
+        prefetch(pages.at(probe.line() * kLineBytes));
       }
     };
     with_prefetch(spots.size(), kLinesAhead / 2, fetch, visit);
   }
 
-  bool has(const u8* pages, u64 spot) const {
+  bool has(Pages pages, u64 spot) const {
     unsigned zeros = 0;
     each_counter(spot, [&](u64 byte, unsigned shift) {
-      zeros |= (__atomic_load_n(pages + byte, __ATOMIC_RELAXED) >> shift & kTop) - 1;
+      zeros |= (__atomic_load_n(pages.at(byte), __ATOMIC_RELAXED) >> shift & kTop) - 1;
     });
     return zeros <= kTop;
   }
 
-  u64 pages_;
-  unsigned lines_;
+  BloomGeometry geometry_;
 };
 
 }  // namespace

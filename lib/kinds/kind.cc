@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/message.h"
+#include "hash/mix.h"
 #include "kinds/bitmap.h"
 #include "kinds/bloom.h"
 #include "kinds/classic.h"
@@ -20,7 +21,7 @@ bool Layout::test_keys(const u8* /*pages*/, const Digests& /*keys*/, bool* /*hit
   return false;
 }
 
-std::optional<u64> Layout::remove(u8* /*pages*/, u64 /*spot*/) const {
+std::optional<u64> Layout::remove(Pages /*pages*/, u64 /*spot*/) const {
   fail(ErrorCode::refused, "this kind cannot remove keys");
 }
 
@@ -45,10 +46,15 @@ double present_rate(const Design& design, const SegmentEntry& entry, const SumHi
   return page_rates / static_cast<double>(entry.pages(design.kind)) + estimate * 0x1p-64;
 }
 
+u32 make_salt(const SegmentEntry& entry, u64 digest) {
+  for (const u64 part : {entry.cells, u64{entry.k}, std::bit_cast<u64>(entry.fpr)})
+    digest = mix(mix(digest) ^ part);
+  return 1 + scale(digest, kMaxSalt);
+}
+
 std::string design_fault(const Design& design) {
   const bool values = design.rule == KeyRule::integer || design.rule == KeyRule::ip;
-  const bool own = design.hash == Hash::xxh3 || design.hash >= Hash::first_custom;
-  const bool foreign = !own && design.hash != Hash::none;
+  const bool foreign = !takes_salt(design) && design.hash != Hash::none;
   const bool integer_funnel = design.funnel == Funnel::int32 || design.funnel == Funnel::int64;
   const std::string kind = to_string(design.kind);
   const std::string hash = to_string(design.hash);

@@ -60,6 +60,13 @@ class SumHistogram {
 double present_rate(const Design& design, const SegmentEntry& entry, const SumHistogram& sums,
                     u64 occupied);
 
+// Filters with different salts err on different keys, whatever they hold. Never zero.
+u32 make_salt(const SegmentEntry& entry, u64 digest);
+// Only the product's own hash takes one.
+inline bool takes_salt(const Design& design) {
+  return design.hash == Hash::xxh3 || design.hash >= Hash::first_custom;
+}
+
 // Why no file can have this design; empty if one can.
 std::string design_fault(const Design& design);
 

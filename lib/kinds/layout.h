@@ -22,8 +22,6 @@ constexpr u64 spots_within(u64 pages, u64 page_factor) {
 // Where keys live in one segment. A key has one or more *spots*: numbers that each stand for some
 // cells of a single page. A higher spot never lies in an earlier page, so a range of spots is a
 // range of the file. Threads, spilling and cluster builds all rest on that.
-//
-// `pages` is always the address that page 0 has, or would have.
 class Layout {
  public:
   // Changes in the number of cells that are not zero, and that are at their top value. Only kinds
@@ -59,11 +57,11 @@ class Layout {
   // For whole keys, when every page may be read. False if it has no faster way than test().
   virtual bool test_keys(const u8* pages, const Digests& keys, bool* hits) const;
   // With plain stores: no one else may be writing to these pages.
-  virtual void add(u8* pages, std::span<const u64> spots) const = 0;
+  virtual void add(Pages pages, std::span<const u64> spots) const = 0;
   // With atomic operations.
   virtual Change add_shared(u8* pages, std::span<const u64> spots) const = 0;
   // Atomic too. Returns how many cells it emptied; nothing, with no change, if the spot is absent.
-  virtual std::optional<u64> remove(u8* pages, u64 spot) const;
+  virtual std::optional<u64> remove(Pages pages, u64 spot) const;
 
  protected:
   Layout(u64 page_factor, u64 last_spot, unsigned spots_per_key = 1)

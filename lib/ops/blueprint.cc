@@ -1,6 +1,9 @@
 #include "ops/blueprint.h"
 
+#include <mutex>
+
 #include "keys/key_list.h"
+#include "keys/scanner.h"
 #include "kinds/bitmap.h"
 #include "store/store.h"
 
@@ -90,25 +93,26 @@ void copy_from(const fs::path& file, const BuildOptions& options, Blueprint& blu
     if (design.kind != Kind::ranges) blueprint.range = model.span();
     return;
   }
-  if (model.segments().size() != 1) {
+  if (model.entries().size() != 1) {
     fail(ErrorCode::refused, file,
          ": has several segments, so no file is like it; make a plan with ",
          "`bitsieve create --capacity N`, and build like that");
   }
-  const Segment& segment = *model.segments().front();
-  blueprint.fixed = segment.entry();
-  blueprint.header.shard = model.header().shard || segment.keys() == 0;
+  blueprint.fixed = model.entries().front();
+  blueprint.header.shard = model.header().shard || model.word(key_count_word(0)) == 0;
 }
 
 }  // namespace
 
-Blueprint::Blueprint(const Shape& shape, const BuildOptions& options) {
+Blueprint::Blueprint(const Shape& shape, const BuildOptions& options)
+    : seeded(options.seed.has_value()), min_keys(options.min_keys) {
   if (const Like* model = std::get_if<Like>(&shape)) {
     copy_from(model->file, options, *this);
     return;
   }
   const Request request = std::visit(ToRequest(), shape);
   header.design = design_for(request.kind, options);
+  rule_is_default = !options.key && header.design.rule == KeyRule::text;
   sizing = request.sizing;
   if (!request.range.empty()) range = parse_range(header.design.rule, request.range);
   if (is_exact(request.kind)) return;
@@ -128,11 +132,15 @@ Blueprint::Blueprint(const Shape& shape, const BuildOptions& options) {
   }
 }
 
-SegmentEntry Blueprint::segment_for(u64 keys) const {
+SegmentEntry Blueprint::segment_for(u64 keys, std::optional<u64> least_hash) const {
   if (!fixed) {
     Sizing counted = sizing;
-    counted.keys = keys;
-    return traits(header.design.kind).size(header.design, counted);
+    counted.keys = std::max<u64>(keys, 1);
+    SegmentEntry entry = traits(header.design.kind).size(header.design, counted);
+    // Filters of one page stay alike, so that small ones merge into one and can be compared.
+    if (least_hash && !seeded && takes_salt(header.design) && entry.pages(header.design.kind) > 1)
+      entry.salt = make_salt(entry, mix(*least_hash) ^ keys);
+    return entry;
   }
   if (keys > fixed->capacity) {
     fail(ErrorCode::full, "the input has ", keys, " distinct keys, more than the capacity of ",
@@ -147,6 +155,36 @@ Header Blueprint::header_for(const SegmentEntry& entry) const {
   Header result = header;
   if (!like) result.fpr = entry.fpr;
   return result;
+}
+
+void Blueprint::require_keys(const fs::path& file, u64 keys) const {
+  if (min_keys && keys < *min_keys) {
+    fail(ErrorCode::refused, file, ": not replaced: the input has ", keys,
+         " distinct keys, fewer than --min-keys ", *min_keys);
+  }
+  if (keys == 0 && !min_keys && !like) {
+    fail(ErrorCode::bad_key, file,
+         ": not built: the input has no keys; --min-keys 0 takes it as an empty set");
+  }
+}
+
+Exceptions read_exceptions(const Design& design, const BuildOptions& options,
+                           const Budget& budget) {
+  if (!options.except) return {};
+  Scanner scanner(*options.except, design, budget, {.take_ranges = design.funnel == Funnel::bytes});
+  ExceptionList list;
+  std::mutex mutex;
+  scanner.run({.batch = [&](const Job&, const Batch& batch) {
+    const std::lock_guard lock(mutex);
+    const KeyView& keys = batch.keys().view();
+    for (size_t i = 0; i < keys.size; ++i)
+      keys.bytes != nullptr ? list.append(keys.bytes[i]) : list.append(keys.value(i));
+    for (const RangeKey& range : batch.keys().ranges()) {
+      for (u128 value = range.values.first; value != range.values.last; ++value) list.append(value);
+      list.append(range.values.last);
+    }
+  }});
+  return Exceptions(std::move(list));
 }
 
 Resources resources_of(const BuildOptions& options) {

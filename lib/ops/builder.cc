@@ -9,30 +9,6 @@
 namespace bitsieve {
 namespace {
 
-Exceptions read_exceptions(const Design& design, const Input& input, const Budget& budget) {
-  Scanner scanner(input, design, budget, {.take_ranges = design.funnel == Funnel::bytes});
-  std::vector<std::string> keys;
-  u64 bytes = 0;
-  const auto keep = [&](std::string key) {
-    bytes += 4 + keys.emplace_back(std::move(key)).size();
-    if (bytes <= kMaxExceptionBytes) return;
-    fail(ErrorCode::invalid_argument, "--except takes at most ", size_text(kMaxExceptionBytes),
-         " of keys; take a large set out of an exact one with `merge --op subtract`");
-  };
-  std::mutex mutex;
-  scanner.run({.batch = [&](const Job&, const Batch& batch) {
-    const std::lock_guard lock(mutex);
-    for (size_t i = 0; i < batch.keys().view().size; ++i)
-      keep(Exceptions::stored_form(batch.keys().view(), i));
-    for (const RangeKey& range : batch.keys().ranges()) {
-      for (u128 left = range.values.last - range.values.first + 1; left != 0; --left) {
-        keep({big_endian(range.values.first + left - 1).data(), sizeof(u128)});
-      }
-    }
-  }});
-  return Exceptions(std::move(keys));
-}
-
 std::unique_ptr<Collector> make_collector(const Blueprint& blueprint, const Budget& budget) {
   const Kind kind = blueprint.header.design.kind;
   if (kind == Kind::ranges) return collect_ranges(blueprint, budget);
@@ -71,13 +47,13 @@ class Builder::Impl {
       : blueprint_(shape, options),
         budget_(resources_of(options), file),
         output_(file, budget_),
-        name_(file),
-        min_keys_(options.min_keys),
-        rule_is_default_(!options.key && !blueprint_.like && design().rule == KeyRule::text),
-        collector_(make_collector(blueprint_, budget_)) {
-    if (options.except)
-      output_.contents.exceptions = read_exceptions(design(), *options.except, budget_);
+        name_(file) {
+    output_.terms.set_rule(design().rule, options.key);
+    require_replaceable(file, output_.terms);
     if (blueprint_.fixed) output_.require_space(blueprint_.fixed->table_bytes(design().kind));
+    exceptions_ = read_exceptions(design(), options, budget_);
+    budget_.set_aside(exceptions_.memory());
+    collector_ = make_collector(blueprint_, budget_);
   }
 
   const Design& design() const { return blueprint_.header.design; }
@@ -97,7 +73,8 @@ class Builder::Impl {
   bool add(const Keys& keys) {
     feed_keys(design(), keys, budget_.threads,
               [&](unsigned thread, const KeyList& list, const Reject& reject) {
-                if (rule_is_default_ && !keys.holds_integers()) look_for_wrong_rule(list, reject);
+                if (blueprint_.rule_is_default && !keys.holds_integers())
+                  look_for_wrong_rule(list, reject);
                 take(thread, list, reject);
               });
     return true;
@@ -106,39 +83,31 @@ class Builder::Impl {
   InputStats add(const Input& input) {
     Scanner scanner(input, design(), budget_, {.take_ranges = is_exact(design().kind)});
     scanner.run({.batch = [this, feed = feed_batches(take_)](const Job& job, const Batch& batch) {
-      if (rule_is_default_) look_for_wrong_rule(batch);
+      if (blueprint_.rule_is_default) look_for_wrong_rule(batch);
       feed(job, batch);
     }});
     return scanner.stats();
   }
 
   Info commit() {
-    collector_->write(output_, [&](u64 keys) {
-      if (keys < min_keys_) {
-        fail(ErrorCode::refused, name_, ": not replaced: the input has ", keys,
-             " distinct keys, fewer than --min-keys ", min_keys_);
-      }
-      if (keys == 0 && !blueprint_.like) {
-        fail(ErrorCode::bad_key, name_,
-             ": not built: the input has no keys; `bitsieve create` makes an empty file");
-      }
-    });
+    collector_->write(output_, [&](u64 keys) { blueprint_.require_keys(name_, keys); });
     collector_ = nullptr;
+    output_.contents.exceptions = exceptions_.sorted();
     return output_.commit();
   }
 
  private:
   void take(unsigned thread, const KeyList& list, const Reject& reject) {
     const KeyView& keys = list.view();
-    const Exceptions& exceptions = output_.contents.exceptions;
+
     Digests digests = own_digest_list().digest(design(), keys);
     const bool admitted =
         keys.size == 0 || !is_exact(design().kind) ||
-        (exceptions.empty() && collector_->admit(thread, extremes(digests)) == nullptr);
-    if (!admitted || !exceptions.empty()) {
+        (exceptions_.empty() && collector_->admit(thread, extremes(digests)) == nullptr);
+    if (!admitted || !exceptions_.empty()) {
       std::array<bool, kBatchKeys> kept;
       for (size_t i = 0; i < keys.size; ++i) {
-        kept[i] = !exceptions.contains(keys, i);
+        kept[i] = !exceptions_.contains(keys, i);
         if (!kept[i] || admitted) continue;
         const Fault fault = collector_->admit(thread, {keys.value(i), keys.value(i)});
         if (fault != nullptr) reject(list.item_of(i), fault);
@@ -152,8 +121,8 @@ class Builder::Impl {
       if (fault != nullptr) {
         reject(range.item, fault);
       } else {
-        exceptions.cut_out(range.values,
-                           [&](const Interval& rest) { collector_->add_range(thread, rest); });
+        exceptions_.cut_out(range.values,
+                            [&](const Interval& rest) { collector_->add_range(thread, rest); });
       }
     }
   }
@@ -162,8 +131,7 @@ class Builder::Impl {
   Budget budget_;
   Output output_;
   fs::path name_;
-  u64 min_keys_;
-  bool rule_is_default_;
+  Exceptions exceptions_;
   std::unique_ptr<Collector> collector_;
   bool usable_ = true;
   TakeKeys take_ = [this](unsigned thread, const KeyList& list, const Reject& reject) {
@@ -202,8 +170,7 @@ Info create(const fs::path& file, const Shape& shape, const BuildOptions& option
   const Budget budget(resources_of(options), file);
   Output output(file, budget, Output::Mode::create);
   output.contents.header = empty.header;
-  if (options.except)
-    output.contents.exceptions = read_exceptions(empty.header.design, *options.except, budget);
+  output.contents.exceptions = read_exceptions(empty.header.design, options, budget).sorted();
   for (const SegmentEntry& entry : empty.segments) output.begin_segment(entry, 0).finish();
   return output.commit();
 }

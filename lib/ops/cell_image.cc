@@ -27,18 +27,16 @@ u64 waiting_memory(const Budget& budget) {
   return std::max(budget.holding() / 5, std::min(budget.holding() / 4 * 3, 32 * kMiB));
 }
 
-// Resident cells are numbered from one low address, so that one call serves all their stretches.
-u8* origin() {
-  return reinterpret_cast<u8*>(kPageBytes);  // NOLINT(performance-no-int-to-ptr)
-}
-
 }  // namespace
 
 CellImage::CellImage(Kind kind, u64 cells, const Budget& budget)
     : kind_(kind),
       budget_(budget),
       stretches_(ceil_div(image_bytes(kind, cells), kStretchBytes) * sizeof(Stretch)),
-      most_resident_((budget.holding() - waiting_memory(budget)) / kStretchBytes),
+      resident_(
+          std::min((budget.holding() - waiting_memory(budget)) / kStretchBytes * kStretchBytes,
+                   round_up(image_bytes(kind, cells), kStretchBytes)),
+          Buffer::Use::dense),
       // Parts are whole pages, so that no page is preloaded twice.
       waiting_(budget, {.last_key = CellRun::record(std::max(round_up(cells, kPageBits),
                                                              Partitioner::kMostParts * kPageBits)) -
@@ -55,8 +53,8 @@ CellImage::CellImage(Kind kind, u64 cells, const Budget& budget)
 
 void CellImage::promote(Stretch& stretch) {
   const std::lock_guard lock(mutex_);
-  if (stretch.cells != nullptr || resident_.size() == most_resident_) return;
-  stretch.cells = resident_.emplace_back(kStretchBytes, Buffer::Use::dense).data();
+  if (stretch.home == 0 && residents_ < resident_.size() / kStretchBytes)
+    stretch.home = ++residents_;
 }
 
 void CellImage::flush(Lane& lane, size_t at_least) {
@@ -67,7 +65,7 @@ void CellImage::flush(Lane& lane, size_t at_least) {
     // A stripe that is taken can wait as long as another batch fits.
     if (!lock && size <= kBatchKeys) continue;
     if (!lock) lock.lock();
-    plain_->add(origin(), {lane.cells[stripe].data(), std::exchange(size, 0)});
+    plain_->add({resident_.data()}, {lane.cells[stripe].data(), std::exchange(size, 0)});
   }
 }
 
@@ -79,14 +77,14 @@ void CellImage::add_cells(unsigned thread, std::span<const u64> cells) {
   std::array<u64, kBatchKeys> records;
   size_t waiting = 0;
   for (const u64 cell : cells) {
-    const u8* const address = stretches[cell / kStretchCells].cells.load(std::memory_order_acquire);
-    if (address == nullptr) {
+    const u64 home = stretches[cell / kStretchCells].home.load(std::memory_order_relaxed);
+    if (home == 0) {
       records[waiting++] = CellRun::record(cell);
       continue;
     }
     const size_t stripe = cell / kPageBits % kImageStripes;
-    const u64 start = reinterpret_cast<u64>(address) - reinterpret_cast<u64>(origin());
-    lane.cells[stripe][lane.sizes[stripe]++] = start * (8 / kBits) + cell % kStretchCells;
+
+    lane.cells[stripe][lane.sizes[stripe]++] = (home - 1) * kStretchCells + cell % kStretchCells;
   }
   flush(lane, kBatchKeys / 2);
   waiting_.lane(thread).add(std::span<const u64>(records.data(), waiting));
@@ -116,7 +114,7 @@ void CellImage::add_run(unsigned thread, u64 first, u64 last) {
 
 void CellImage::write(SegmentWriter& writer, u64 page_shift) {
   for (Lane& lane : std::span(lanes_.data<Lane>(), budget_.threads)) flush(lane, 1);
-  const auto apply = [&](u8* pages, std::span<const u64> records) {
+  const auto apply = [&](Pages pages, std::span<const u64> records) {
     std::array<u64, kBatchKeys> singles;
     size_t count = 0;
     for (const u64 record : records) {
@@ -132,9 +130,11 @@ void CellImage::write(SegmentWriter& writer, u64 page_shift) {
   const auto preload = [&](Window& window) {
     for (u64 number = window.first(); number < window.end(); ++number) {
       const u64 offset = (number + page_shift) * kPageBytes;
-      const u8* const cells = stretches_.data<Stretch>()[offset / kStretchBytes].cells;
-      if (cells != nullptr)
-        std::memcpy(window.page(number), cells + offset % kStretchBytes, kPageBytes);
+      const u64 home = stretches_.data<Stretch>()[offset / kStretchBytes].home;
+      if (home == 0) continue;
+      std::memcpy(window.page(number),
+                  resident_.data() + (home - 1) * kStretchBytes + offset % kStretchBytes,
+                  kPageBytes);
     }
   };
   fill_pages(writer, waiting_,

@@ -35,7 +35,7 @@ class CellImage {
 
  private:
   struct Stretch {
-    std::atomic<u8*> cells = nullptr;
+    std::atomic<u32> home = 0;     // Its place among the resident ones, from 1.
     std::atomic<u32> waiting = 0;  // Roughly how many of its keys are in the partitioner.
   };
 
@@ -57,8 +57,8 @@ class CellImage {
   std::unique_ptr<Layout> plain_;
   Buffer stretches_;
   std::mutex mutex_;
-  std::vector<Buffer> resident_;
-  u64 most_resident_;
+  Buffer resident_;
+  u32 residents_ = 0;
   Partitioner waiting_;
   Buffer lanes_;
   std::array<std::mutex, kImageStripes> stripes_;

@@ -25,7 +25,7 @@ class HashCollector final : public Collector {
     const Design& design = blueprint_.header.design;
     const u64 keys = count_distinct(hashes_, budget_, budget_.working() / 4 * 3);
     approve(keys);
-    const SegmentEntry entry = blueprint_.segment_for(keys);
+    const SegmentEntry entry = blueprint_.segment_for(keys, least_record(hashes_));
     output.contents.header = blueprint_.header_for(entry);
     SegmentWriter writer = output.begin_segment(entry, keys);
     fill_pages(writer, hashes_, filling_for(*traits(design.kind).layout(design, entry)), budget_);
@@ -59,9 +59,9 @@ class ProbeCollector final : public Collector {
   void write(Output& output, const Approve& approve) override {
     const Design& design = blueprint_.header.design;
     const u64 keys = count_distinct(*identities_, budget_, budget_.working() / 4 * 3);
-    identities_.reset();
     approve(keys);
-    const SegmentEntry entry = blueprint_.segment_for(keys);
+    const SegmentEntry entry = blueprint_.segment_for(keys, least_record(*identities_));
+    identities_.reset();
     output.contents.header = blueprint_.header_for(entry);
     SegmentWriter writer = output.begin_segment(entry, keys * entry.k);
     CellImage image(Kind::classic, entry.cells, budget_);

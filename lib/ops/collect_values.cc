@@ -30,10 +30,7 @@ class ValueCollector final : public Collector {
     if (blueprint_.range && !within(*blueprint_.range, values)) return "is outside the --range";
     const std::lock_guard lock(mutex_);
     const Interval wider = hull(seen_, values);
-    if (!blueprint_.range && wider.last - wider.first > kMaxFoundSpan) {
-      return "makes the values span more than 2^34; use --kind ranges, or state a --range of up to "
-             "2^40";
-    }
+    if (!blueprint_.range && wider.last - wider.first > kMaxFoundSpan) return kTooFarApart;
     // Whatever comes later lies this close to the first value.
     if (!image_) start({wider.first - kMaxFoundSpan, wider.first + kMaxFoundSpan});
     known = seen_ = wider;

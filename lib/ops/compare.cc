@@ -121,8 +121,9 @@ Comparison compare_dense(const Store& a, const Store& b, const Budget& budget, b
       // A bitmap's count can be off where an add raced a remove.
       const bool counted = store.kind() == Kind::tally || store.word(Word::notes) == 0;
       size += counted ? segment->keys() : 0;
-      for (u64 number = 0; !counted && number < segment->pages(); ++number)
-        size += segment->page_entry(number).sum();
+      if (!counted)
+        segment->each_entry(
+            [&](u64 number, PageEntry) { size += segment->page_entry(number).sum(); });
     }
     return size;
   };
@@ -183,8 +184,7 @@ Comparison compare_stores(const Store& a, const Store& b, const Budget& budget, 
 Comparison compare(const fs::path& a, const fs::path& b, const Resources& resources) {
   const Store first(a);
   const Store second(b);
-  first.prepare_scan();
-  second.prepare_scan();
+  const std::array scans = {Scan(first), Scan(second)};
   return compare_stores(first, second, Budget(resources, {}), false);
 }
 
@@ -192,8 +192,9 @@ Comparison compare(const Filter& a, const Filter& b) {
   const auto first = a.impl().store();
   const auto second = b.impl().store();
   const bool keep = first->end() + second->end() <= first->budget().map_room;
+  std::vector<Scan> scans;
   for (const Store* store : {first.get(), second.get()}) {
-    if (!std::ranges::all_of(store->segments(), &Segment::all_checked)) store->prepare_scan();
+    if (!std::ranges::all_of(store->segments(), &Segment::all_checked)) scans.emplace_back(*store);
   }
   return compare_stores(*first, *second, first->budget(), keep);
 }

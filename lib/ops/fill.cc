@@ -48,8 +48,9 @@ class Stitcher {
 }  // namespace
 
 Filling filling_for(const Layout& layout) {
-  return {.page_factor = layout.page_factor(),
-          .apply = [&layout](u8* pages, std::span<const u64> spots) { layout.add(pages, spots); }};
+  return {
+      .page_factor = layout.page_factor(),
+      .apply = [&layout](Pages pages, std::span<const u64> spots) { layout.add(pages, spots); }};
 }
 
 void fill_pages(SegmentWriter& writer, const Partitioner& records, const Filling& filling,
@@ -71,7 +72,7 @@ void fill_pages(SegmentWriter& writer, const Partitioner& records, const Filling
     if (dense) window.mark_all();
     part.read_all<u64>([&](std::span<const u64> run) {
       for (size_t i = 0; !dense && i < run.size(); ++i) window.mark(page_of(run[i]) - shift);
-      filling.apply(window.base() - shift * kPageBytes, run);
+      filling.apply(window.pages(shift), run);
     });
     if (to > from) window.seal(writer.kind(), from + 1, to - 1);
   };

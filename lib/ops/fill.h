@@ -12,8 +12,8 @@ struct Filling {
   // A record is for page scale(record, page_factor) - page_shift.
   u64 page_factor = 0;
   u64 page_shift = 0;
-  // `pages` is where the page scale(0, page_factor) would be.
-  std::function<void(u8* pages, std::span<const u64> records)> apply;
+  // The pages are numbered as the records have them, without the shift.
+  std::function<void(Pages pages, std::span<const u64> records)> apply;
   // Puts in the window what it holds before the records. Optional.
   std::function<void(Window&)> preload = {};
 };

@@ -1,9 +1,7 @@
 #include "ops/filter.h"
 
 #include <algorithm>
-#include <ctime>
 
-#include "hash/hash.h"
 #include "keys/unicode.h"
 #include "kinds/bloom.h"
 #include "ops/grouped_lookup.h"
@@ -13,27 +11,28 @@
 namespace bitsieve {
 namespace {
 
-constexpr i64 kNanosecondsBetweenLooks = 4'000'000;
-
-i64 nanoseconds(const timespec& time) {
-  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
-}
-
 void look_up(const Store& store, const Keys& keys, bool* hits) {
   KeyList& list = own_key_list(store.design(), false);
   for (size_t at = 0; at < keys.size(); at += kBatchKeys) {
     list.take(keys.slice(at, std::min(kBatchKeys, keys.size() - at)), true);
     store.test(own_digest_list().digest(store.design(), list.view()), hits + at);
-    store.apply_exceptions(list.view(), hits + at);
+    finish_answers(store, list, hits + at);
     list.spread(hits + at);
   }
 }
 
 template <class T>
-[[gnu::noinline]] bool look_up_one(const Filter::Impl& filter, T key) {
+[[gnu::noinline]] bool look_up_as_batch(const Store& store, T key) {
   bool hit = false;
-  filter.with_store([&](const Store& store) { look_up(store, std::span(&key, 1), &hit); });
+  look_up(store, std::span(&key, 1), &hit);
   return hit;
+}
+
+template <class T>
+[[gnu::noinline]] bool look_up_one(const Filter::Impl& filter, T key) {
+  return filter.with_view([key](const CurrentFile::View& view) {
+    return view.direct.contains(key, [&] { return look_up_as_batch(view.store, key); });
+  });
 }
 
 void look_up_batch(const Store& store, const Keys& keys, bool* hits) {
@@ -52,6 +51,7 @@ void look_up_batch(const Store& store, const Keys& keys, bool* hits) {
         (keys.form() == Keys::Form::unsigned_integers || !any_negative(values))) {
       kernels().bloom_test_integers(only->data(), bloom_geometry(only->entry()),
                                     integer_salt(design.seed, false), values, hits + at);
+      only->require_intact();
     } else {
       look_up(store, some, hits + at);
     }
@@ -75,7 +75,7 @@ void look_up_grouped(const Store& store, const Keys& keys, bool* hits) {
     for (size_t at = start, number = 0; at < end; at += kBatchKeys, number += list.view().size) {
       batch_at(at);
       round.answers(number, list.view().size, hits + at);
-      store.apply_exceptions(list.view(), hits + at);
+      finish_answers(store, list, hits + at);
       list.spread(hits + at);
     }
   }
@@ -83,66 +83,16 @@ void look_up_grouped(const Store& store, const Keys& keys, bool* hits) {
 
 }  // namespace
 
-Filter::Impl::Impl(const fs::path& path, OpenOptions options)
-    : path_(options.follow ? fs::absolute(path) : path),
-      options_(std::move(options)),
-      store_(std::make_shared<const Store>(path, options_.resources)),
-      design_(store_->design()) {
-  if (options_.follow || design_.kind != Kind::bloom || store_->header().exception_count != 0)
-    return;
-  const Segment* first = store_->segments().front();
-  direct_ = {.integers = design_.rule == KeyRule::integer,
-             .bytes = design_.rule == KeyRule::bytes,
-             .tight_text = design_.rule == KeyRule::text,
-             .store = store_.get(),
-             .segment = first,
-             .test = kernels().bloom_test_one,
-             .geometry = bloom_geometry(first->entry()),
-             .salt = integer_salt(design_.seed, false)};
-}
-
-std::shared_ptr<const Store> Filter::Impl::store() const {
-  if (!options_.follow) return store_;
-  timespec now{};
-  ::clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-  // One thread looks, and the others go on with the old file meanwhile.
-  if (nanoseconds(now) >= next_look_.load(std::memory_order_relaxed) && !looking_.exchange(true)) {
-    const auto done = [this](const void*) { looking_ = false; };
-    const std::unique_ptr<const void, decltype(done)> guard(this, done);
-    next_look_ = nanoseconds(now) + kNanosecondsBetweenLooks;
-    look_for_swap();
+void finish_answers(const Store& store, const KeyList& list, bool* hits) {
+  const KeyView& keys = list.view();
+  // Release 0.1.0, which made no salts, may have stored such a key without its vowel.
+  for (size_t i = 0; list.has_rare_vowel() && !store.header().salted && i < keys.size; ++i) {
+    if (hits[i]) continue;
+    const std::string shorter = without_rare_vowels(keys.bytes[i]);
+    const std::string_view key = shorter;
+    if (key != keys.bytes[i]) store.test(DigestList().digest(store.design(), {1, &key}), hits + i);
   }
-  const std::lock_guard lock(store_mutex_);
-  return store_;
-}
-
-void Filter::Impl::look_for_swap() const {
-  struct stat status {};
-  if (::stat(path_.c_str(), &status) != 0) return;
-  const std::pair found(FileId{status.st_dev, status.st_ino}, nanoseconds(status.st_ctim));
-  if (found.first == store_->id() || (found == rejected_ && !may_recover_)) return;
-  std::shared_ptr<const Store> next;
-  try {
-    Resources quiet = options_.resources;
-    quiet.progress = nullptr;
-    File file = open_filter_file(path_, false);
-    const Store trial(file.duplicate(), quiet);
-    if (trial.design().rule != design_.rule || trial.design().funnel != design_.funnel) {
-      fail(ErrorCode::refused, path_, ": the new file has the key rule ",
-           to_string(trial.design().rule), ", not ", to_string(design_.rule));
-    }
-    verify_store(trial, trial.budget());
-    next = std::make_shared<const Store>(std::move(file), options_.resources);
-  } catch (const Error& error) {
-    // A lack of descriptors or memory is no fault of the file, so that is tried again.
-    may_recover_ = error.code() == ErrorCode::io;
-    if (may_recover_) next_look_ += 100 * kNanosecondsBetweenLooks;
-    if (std::exchange(rejected_, found) != found && options_.on_rejected)
-      options_.on_rejected(error);
-    return;
-  }
-  const std::lock_guard lock(store_mutex_);
-  store_.swap(next);
+  store.apply_exceptions(keys, hits);
 }
 
 Filter::Filter(std::shared_ptr<const Impl> impl) : impl_(std::move(impl)) {}
@@ -152,41 +102,35 @@ Filter Filter::open(const fs::path& file, const OpenOptions& options) {
 }
 
 [[gnu::flatten]] bool Filter::contains_text(std::string_view text) const {
-  const Impl::Direct& direct = impl_->direct();
-  if (direct.bytes || (direct.tight_text && is_tight(text) && is_plain(text))) {
-    const u64 hash = hash_bytes(text, impl_->design().seed);
-    if (direct.can_answer(hash)) return direct.test(direct.segment->data(), direct.geometry, hash);
-  }
-  return look_up_one(*impl_, text);
+  return impl_->fixed().contains(text, [&] { return look_up_one(*impl_, text); });
 }
 
 bool Filter::contains_integer(std::uint64_t bits, bool negative) const {
-  const Impl::Direct& direct = impl_->direct();
-  const u64 hash = mix(bits ^ direct.salt);
-  if (direct.integers && !negative && direct.can_answer(hash))
-    return direct.test(direct.segment->data(), direct.geometry, hash);
-  return negative ? look_up_one(*impl_, static_cast<i64>(bits)) : look_up_one(*impl_, bits);
+  if (negative) return look_up_one(*impl_, static_cast<i64>(bits));
+  return impl_->fixed().contains(bits, [&] { return look_up_one(*impl_, bits); });
 }
 
 void Filter::contains(Keys keys, std::span<bool> hits) const {
   if (hits.size() != keys.size())
     fail(ErrorCode::invalid_argument, "there must be one hit for each key");
-  impl_->with_store([&](const Store& store) {
-    if (keys.size() > kBatchKeys && GroupedLookup::suits(store))
-      return look_up_grouped(store, keys, hits.data());
-    const unsigned threads = impl_->options().resources.threads;
-    if (threads <= 1 || keys.size() < 2 * kKeysPerJob)
-      return look_up_batch(store, keys, hits.data());
-    run_jobs(threads, ceil_div(keys.size(), kKeysPerJob), [&](const Job& job) {
-      const size_t at = job.number * kKeysPerJob;
-      look_up_batch(store, keys.slice(at, std::min(kKeysPerJob, keys.size() - at)),
-                    hits.data() + at);
-    });
+  if (keys.size() <= kBatchKeys) {
+    return impl_->with_view(
+        [&](const CurrentFile::View& view) { look_up_batch(view.store, keys, hits.data()); });
+  }
+  const std::shared_ptr<const Store> store = impl_->store();
+  if (GroupedLookup::suits(*store)) return look_up_grouped(*store, keys, hits.data());
+  const unsigned threads = impl_->options().resources.threads;
+  if (threads <= 1 || keys.size() < 2 * kKeysPerJob)
+    return look_up_batch(*store, keys, hits.data());
+  run_jobs(threads, ceil_div(keys.size(), kKeysPerJob), [&](const Job& job) {
+    const size_t at = job.number * kKeysPerJob;
+    look_up_batch(*store, keys.slice(at, std::min(kKeysPerJob, keys.size() - at)),
+                  hits.data() + at);
   });
 }
 
 Info Filter::info() const {
-  return impl_->with_store(describe);
+  return describe(*impl_->store());
 }
 
 Kind Filter::kind() const {
@@ -198,11 +142,10 @@ KeyRule Filter::key_rule() const {
 }
 
 std::string Filter::identity() const {
-  return impl_->with_store([](const Store& store) {
-    // An inode's number can be reused, so its time of birth and the header go in too.
-    return concat(store.id().inode, "-", store.file().birth_time(), "-",
-                  checksum(store.bytes(), static_cast<u32>(Word::epoch)));
-  });
+  const std::shared_ptr<const Store> store = impl_->store();
+  // An inode's number can be reused. Its device and its time of birth differ among NFS clients.
+  return concat(store->id().inode, "-", store->plain(kFixedChecksumAt).load(), "-",
+                store->origin());
 }
 
 }  // namespace bitsieve

@@ -96,13 +96,14 @@ void GroupedLookup::test(u64 window, std::span<const RangeRecord> records) {
 void GroupedLookup::resolve() {
   marks_.reserve(size_ / 8 + 8, Buffer::Use::dense);
   if (space_) {
-    space_->drain(*records_, sizeof(Record), budget_, "looking up",
-                  [&](const Part& part, const SpotSpace::Member& member, u64, u64) {
-                    part.read_all<Record>([&](std::span<const Record> run) { test(member, run); },
-                                          kBatchKeys);
-                  });
+    space_->drain(
+        *records_, sizeof(Record), budget_, "looking up", [&](const SpotSpace::Stretch& stretch) {
+          stretch.part.read_all<Record>(
+              [&](std::span<const Record> run) { test(stretch.member, run); }, kBatchKeys);
+        });
   } else {
-    if (size_ > windows_->count()) store_.prepare_scan();
+    std::optional<Scan> scan;
+    if (size_ > windows_->count()) scan.emplace(store_);
     const auto work = [&](const Job&, const Part& part) {
       part.read_all<RangeRecord>(
           [&](std::span<const RangeRecord> run) { test(part.first_key(), run); }, kBatchKeys);

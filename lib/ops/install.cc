@@ -28,11 +28,13 @@ void copy_file(const File& from, const File& to, const Budget& budget) {
 }  // namespace
 
 Info install(const fs::path& source, const fs::path& file, std::uint64_t min_keys,
-             const Resources& resources) {
+             const Resources& resources, std::optional<KeyRule> key) {
   const Budget budget(resources, file);
   const Store original(source);
   const u64 epoch = original.word(Word::epoch);
-  require_replaceable(file);
+  Replacement terms;
+  terms.set_rule(original.design().rule, key);
+  require_replaceable(file, terms);
   NewFile copy(file);
   copy.require_space(original.file().status().st_blocks * 512);
   original.file().expect_scan();
@@ -50,7 +52,7 @@ Info install(const fs::path& source, const fs::path& file, std::uint64_t min_key
     fail(ErrorCode::refused, file, ": not replaced: ", source, " has ", info.keys.value,
          " keys, fewer than --min-keys ", min_keys);
   }
-  publish(copy);
+  publish(copy, terms);
   return info;
 }
 

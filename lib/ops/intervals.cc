@@ -30,21 +30,23 @@ class RunSource final : public IntervalSource {
 // Reads a file a page at a time, and unmaps it in steps.
 class PageSource : public IntervalSource {
  protected:
-  static constexpr u64 kReleaseStep = 16;
+  explicit PageSource(bool many) : step_(many ? 1 : 16) {}
+
+  u64 step_;
   std::vector<Interval> found_;
 };
 
 class RangesSource final : public PageSource {
  public:
-  explicit RangesSource(const Store& store)
-      : segment_(store.segments().empty() ? nullptr : store.segments().front()) {}
+  RangesSource(const Store& store, bool many)
+      : PageSource(many), segment_(store.segments().empty() ? nullptr : store.segments().front()) {}
 
  private:
   std::span<const Interval> refill() override {
     found_.clear();
     if (segment_ == nullptr) return {};
     const u64 first = page_;
-    for (; page_ < std::min(first + kReleaseStep, segment_->pages()); ++page_) {
+    for (; page_ < std::min(first + step_, segment_->pages()); ++page_) {
       segment_->examine(page_);
       const u64 end = std::min(segment_->entry().cells, (page_ + 1) * kIntervalsPerPage);
       for (u64 i = page_ * kIntervalsPerPage; i < end; ++i) {
@@ -66,12 +68,13 @@ class RangesSource final : public PageSource {
 
 class DenseSource final : public PageSource {
  public:
-  DenseSource(const Store& store, unsigned counts) : members_(store, counts) {
+  DenseSource(const Store& store, unsigned counts, bool many)
+      : PageSource(many), members_(store, counts) {
     if (const auto pages = members_.pages()) std::tie(page_, end_) = *pages;
   }
 
  private:
-  static constexpr size_t kWordsAtOnce = 32;
+  static constexpr size_t kWordsAtOnce = 8;
 
   std::span<const Interval> refill() override {
     found_.clear();
@@ -84,13 +87,12 @@ class DenseSource final : public PageSource {
 
   bool next_page() {
     for (; page_ < end_; ++page_) {
-      if (page_ % kReleaseStep == 0 && std::exchange(mapped_, false)) members_.release_all();
       bool any = false;
       members_.scan(page_, 1, true, [&](u64, const u8* bits) {
         std::memcpy(words_.data(), bits, kPageBytes);
         any = true;
       });
-      mapped_ |= any || page_ % kWindowPages == 0;
+      if (any ? ++pages_read_ % step_ == 0 : page_ % kWindowPages == 0) members_.release_all();
       if (!any) continue;
       base_ = u128{page_++} * kPageBits;
       word_ = 0;
@@ -109,7 +111,7 @@ class DenseSource final : public PageSource {
   MemberPages members_;
   u64 page_ = 0;
   u64 end_ = 0;
-  bool mapped_ = false;
+  u64 pages_read_ = 0;
   std::array<u64, kPageWords> words_{};
   size_t word_ = kPageWords;
   u128 base_ = 0;
@@ -125,9 +127,9 @@ struct Edge {
 
 }  // namespace
 
-std::unique_ptr<IntervalSource> members_of(const Store& store, unsigned counts) {
-  if (store.kind() == Kind::ranges) return std::make_unique<RangesSource>(store);
-  return std::make_unique<DenseSource>(store, counts);
+std::unique_ptr<IntervalSource> members_of(const Store& store, unsigned counts, bool many) {
+  if (store.kind() == Kind::ranges) return std::make_unique<RangesSource>(store, many);
+  return std::make_unique<DenseSource>(store, counts, many);
 }
 
 void combine_intervals(MergeOp op, const IntervalSources& sources, const TakeInterval& take) {
@@ -209,7 +211,7 @@ u64 write_ranges(Output& output, const IntervalRun& run, const Budget& budget) {
     window.mark_all();
     for (u64 i = first * kIntervalsPerPage;
          i < window.end() * kIntervalsPerPage && source->next(interval); ++i) {
-      put_interval(window.base(), i, interval);
+      put_interval(window.page(first), i - first * kIntervalsPerPage, interval);
       members += interval.last - interval.first + 1;
     }
     window.seal(Kind::ranges, first, window.end());

@@ -52,8 +52,10 @@ void each_run_of_bits(u64 bits, u128 start, const Take& take) {
   }
 }
 
-// The members of an exact file of any kind. `counts` is as for cells_to_bits().
-std::unique_ptr<IntervalSource> members_of(const Store& store, unsigned counts = kAnyCount);
+// The members of an exact file of any kind. `counts` is as for cells_to_bits(). One of `many`
+// sources reads and holds only a page at a time.
+std::unique_ptr<IntervalSource> members_of(const Store& store, unsigned counts = kAnyCount,
+                                           bool many = false);
 
 // Passes on the result in order, as intervals that neither overlap nor touch.
 void combine_intervals(MergeOp op, const IntervalSources& sources, const TakeInterval& take);

@@ -28,7 +28,6 @@ unsigned wanted_counts(const Store& store, const Times& times) {
     fail(ErrorCode::refused, store.name(),
          ": only a tally knows how often a value came; build it with --kind tally");
   }
-  store.prepare_scan();
   return (times.once ? 2U : 0) | (times.twice ? 4U : 0) | (times.many ? 8U : 0);
 }
 
@@ -188,6 +187,7 @@ Times parse_times(std::string_view text) {
 void list(const Filter& set, const ListOptions& options, const Sink& out) {
   const auto store = set.impl().store();
   const unsigned counts = wanted_counts(*store, options.times);
+  const Scan scan(*store);
   if (options.ranges) return list_runs(*store, counts, options.terminator, out);
   if (store->kind() == Kind::ranges) return list_intervals(*store, options.terminator, out);
   list_dense(*store, counts, options.terminator, out);
@@ -198,6 +198,7 @@ void for_each_run(const Filter& set, const std::function<bool(Value, Value)>& vi
   const auto value = [zero = store->design().rule == KeyRule::ip ? 0 : kIntegerZero](u128 stored) {
     return Value{high_half(stored - zero), static_cast<u64>(stored)};
   };
+  const Scan scan(*store);
   try {
     each_run(*store, wanted_counts(*store, times), [&](const Interval& run) {
       if (!visit(value(run.first), value(run.last))) throw Stopped();

@@ -9,14 +9,25 @@
 #include "spill/distinct.h"
 
 namespace bitsieve {
+
+LiveFile::LiveFile(const fs::path& path, const Resources& resources)
+    : session_(path, resources),
+      first_span_(is_exact(design().kind) ? store().span() : std::nullopt) {}
+
 Fault LiveFile::make_room(const Interval& values) {
   for (;;) {
     const size_t seen = store().segments().size();
     const std::optional<Interval> range = store().span();
     if (range && hull(range, values) == *range) return nullptr;
     const std::optional<SegmentEntry> entry = next_dense_segment(design(), range, values);
-    if (!entry || seen == kMaxSegments)
-      return "lies too far from the file's range for it to grow; use --kind ranges";
+    if (!entry || seen == kMaxSegments) {
+      // Only what can never fit, whichever keys come first, is the key's own fault.
+      const Interval needed = hull(first_span_, values);
+      const Interval allowed = dense_values(design().rule);
+      return needed.last - needed.first > kMaxStatedSpan || hull(allowed, values) != allowed
+                 ? "lies too far from the file's range for it to grow; use --kind ranges"
+                 : kTooFarApart;
+    }
     session_.grow(seen, [&] { return *entry; });
   }
 }
@@ -68,24 +79,24 @@ void LiveFile::uncount(const Segment& segment, u64 keys) {
 
 void LiveFile::add_spots(const Segment& segment, std::span<const u64> spots) {
   if (design().kind == Kind::bloom || design().kind == Kind::classic)
-    return locks_.add(segment, spots);
+    return locks_.add({segment.layout(), segment.data(), segment.pages()}, spots);
   count(segment, segment.layout().add_shared(segment.data(), spots));
 }
 
-void LiveFile::add_values(const Digests& values) {
+void LiveFile::reach_values(const Session::Change& change, const Digests& values, bool add) {
   for (const Segment* segment : store().segments()) {
     segment->layout().each_slice(values, [&](size_t, std::span<const u64> spots) {
       std::array<u64, kBatchKeys> inside;
       const auto end = std::ranges::copy_if(
           spots, inside.begin(),
           [last = segment->layout().last_spot()](u64 spot) { return spot <= last; });
-      session_.open_pages(*segment, {inside.begin(), end.out});
-      add_spots(*segment, {inside.begin(), end.out});
+      change.open_pages(*segment, {inside.begin(), end.out});
+      if (add) add_spots(*segment, {inside.begin(), end.out});
     });
   }
 }
 
-void LiveFile::add_range(const Interval& values) {
+void LiveFile::reach_range(const Session::Change& change, const Interval& values, bool add) {
   const u64 per_page = cells_per_page(design().kind);
   for (const Segment* segment : store().segments()) {
     const Interval own = values_of(design().kind, segment->entry());
@@ -93,11 +104,23 @@ void LiveFile::add_range(const Interval& values) {
     const u64 end = static_cast<u64>(std::min(values.last, own.last) - own.first) + 1;
     for (auto at = static_cast<u64>(std::max(values.first, own.first) - own.first); at < end;) {
       const u64 stop = std::min(end, round_up(at + 1, per_page));
-      session_.open_page(*segment, at / per_page);
-      count(*segment, add_run(design().kind, segment->data(), at, stop - at, true));
+      change.open_page(*segment, at / per_page);
+      if (add) count(*segment, add_run(design().kind, {segment->data()}, at, stop - at, true));
       at = stop;
     }
   }
+}
+
+void LiveFile::add_values(const Digests& values, std::span<const Interval> ranges) {
+  if (values.size == 0 && ranges.empty()) return;
+  const Session::Change change(session_);
+  const auto reach_all = [&](bool add) {
+    reach_values(change, values, add);
+    for (const Interval& range : ranges) reach_range(change, range, add);
+  };
+  // All that can fail comes before the first count changes.
+  if (traits(design().kind).counts_repeats) reach_all(false);
+  change.apply([&] { reach_all(true); });
 }
 
 void LiveFile::grow_bloom(size_t seen, u64 keys_coming) {
@@ -130,6 +153,13 @@ void LiveFile::require_free_counters(const Segment& segment, u64 keys) const {
        " of its counters have stuck, and take the room of removed keys; build it again");
 }
 
+void LiveFile::refuse_more(u64 keys) const {
+  const Segment& last = *store().segments().back();
+  fail(ErrorCode::full, store().name(), ": is at capacity: it holds ", last.keys(), " of ",
+       last.entry().capacity, " keys and cannot take ", keys,
+       " more; build it again with a larger --capacity");
+}
+
 // The count goes up before the cells do, so no number of writers, dead or alive, can overfill.
 const Segment& LiveFile::reserve(u64& keys, bool all) {
   for (;;) {
@@ -146,40 +176,39 @@ const Segment& LiveFile::reserve(u64& keys, bool all) {
       keys = got;
       return last;
     }
-    if (design().kind != Kind::bloom) {
-      fail(ErrorCode::full, store().name(), ": is at capacity: it holds ", last.keys(), " of ",
-           last.entry().capacity, " keys and cannot take ", keys,
-           " more; build it again with a larger --capacity");
-    }
+    if (design().kind != Kind::bloom) refuse_more(keys);
     grow_bloom(segments.size(), all ? keys : 0);
   }
 }
 
-void LiveFile::add_new(const Digests& keys) {
+void LiveFile::add_new(const Digests& keys, const Announce& announce) {
   if (is_exact(design().kind)) {
-    for (size_t at = 0; at < keys.size; at += kBatchKeys)
-      add_values(keys.slice(at, std::min(kBatchKeys, keys.size - at)));
-    return;
+    if (announce) announce(0, keys.size);
+    return add_values(keys, {});
   }
   for (u64 at = 0, taken = 0; at < keys.size; at += taken) {
     taken = keys.size - at;
-    const Segment& segment = reserve(taken, design().kind != Kind::bloom);
+    const Segment& segment = reserve(taken, design().kind != Kind::bloom && !announce);
     const Digests some = keys.slice(at, taken);
     const auto each = [&](auto visit) {
       segment.layout().each_slice(some, [&](size_t, std::span<const u64> spots) { visit(spots); });
     };
+    std::optional<Session::Change> change;
     try {
-      each([&](auto spots) { session_.open_pages(segment, spots); });
-    } catch (const Error&) {
+      if (announce) announce(at, taken);
+      change.emplace(session_);
+      each([&](auto spots) { change->open_pages(segment, spots); });
+    } catch (...) {
       uncount(segment, taken);
       throw;
     }
-    each([&](auto spots) { add_spots(segment, spots); });
+    change->apply([&] { each([&](auto spots) { add_spots(segment, spots); }); });
   }
 }
 
-void LiveFile::add(const Digests& keys) {
-  if (is_exact(design().kind)) return add_values(keys);
+void LiveFile::add(const Digests& keys, std::span<const Interval> ranges) {
+  if (is_exact(design().kind)) return add_values(keys, ranges);
+  if (keys.size == 0) return;
   thread_local DigestList absent_list;
   thread_local NumberSet seen;
   std::array<bool, kBatchKeys> flags;
@@ -191,10 +220,11 @@ void LiveFile::add(const Digests& keys) {
   seen.insert({identities.data(), absent.size}, flags.data());
   if (seen.size() != absent.size) absent = absent_list.select(absent, flags.data(), true);
   if (!traits(design().kind).counts_repeats) return add_new(absent);
-  const Segment& segment = *store().segments().back();
-  session_.open_pages(segment, keys.first());
+  const Session::Change change(session_);
+  change.open_pages(*store().segments().back(), keys.first());
   u64 fresh = absent.size;
-  add_spots(reserve(fresh, true), keys.first());
+  const Segment& segment = reserve(fresh, true);
+  change.apply([&] { add_spots(segment, keys.first()); });
 }
 
 }  // namespace bitsieve

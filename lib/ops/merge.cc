@@ -5,40 +5,6 @@
 #include "store/describe.h"
 
 namespace bitsieve {
-namespace {
-
-// Reading ahead in more files than this would push their pages out before they are used.
-constexpr size_t kFewInputs = 8;
-
-// An exception stays where the result must still report that key absent.
-Exceptions merged_exceptions(const Stores& inputs, MergeOp op) {
-  std::vector<std::string> keys;
-  for (const auto& input : inputs) {
-    keys.insert(keys.end(), input->exceptions().keys().begin(), input->exceptions().keys().end());
-    keys = Exceptions(std::move(keys)).keys();
-    if (op == MergeOp::subtract) break;
-  }
-  if (op == MergeOp::intersect || op == MergeOp::subtract) return Exceptions(std::move(keys));
-  const Design& design = inputs.front()->design();
-  const bool values = design.funnel == Funnel::bytes &&
-                      (design.rule == KeyRule::integer || design.rule == KeyRule::ip);
-  DigestList digests;
-  std::erase_if(keys, [&](const std::string& stored) {
-    const std::string_view bytes = stored;
-    const auto low = static_cast<u64>(from_big_endian(stored));
-    const u64 high = high_half(from_big_endian(stored));
-    const KeyView key = values ? KeyView{1, nullptr, &low, &high} : KeyView{1, &bytes};
-    return std::ranges::any_of(inputs, [&](const auto& input) {
-      bool hit = false;
-      input->test(digests.digest(input->design(), key), &hit);
-      input->apply_exceptions(key, &hit);
-      return hit;
-    });
-  });
-  return Exceptions(std::move(keys));
-}
-
-}  // namespace
 
 PageFeed feed_of(const Segment& segment) {
   return [&segment](u64 first, u64 count, const Segment::TakePage& take) {
@@ -105,7 +71,8 @@ const char* unlikeness(const Store& a, const Store& b) {
   if (a.segments().size() != 1 || b.segments().size() != 1) return "segments";
   const SegmentEntry& first = a.segments().front()->entry();
   const SegmentEntry& second = b.segments().front()->entry();
-  return first.cells == second.cells && first.k == second.k ? nullptr : "sizes";
+  if (same_cells(first, second)) return nullptr;
+  return first.cells == second.cells && first.k == second.k ? "salts" : "sizes";
 }
 
 void require_alike(const Store& a, const Store& b, const char* action) {
@@ -123,7 +90,7 @@ Info merge(const fs::path& out, const std::vector<fs::path>& paths, const MergeO
   }
   const Budget budget(options.resources, out);
   Output output(out, budget);
-  std::vector<Witness> witnesses;
+  Contents& contents = output.contents;
   Stores inputs;
   for (const fs::path& path : paths) {
     std::error_code missing;
@@ -131,23 +98,33 @@ Info merge(const fs::path& out, const std::vector<fs::path>& paths, const MergeO
     Store& input = *inputs.emplace_back(std::make_unique<Store>(path));
     require_same_keys(*inputs.front(), input);
     if (replaced) {
-      witnesses.push_back({input.id(), input.word(Word::epoch)});
+      output.terms.sources.push_back({input.id(), input.word(Word::epoch)});
       // A writer that had joined by now could still add without moving the epoch.
       require_replaceable(out);
     }
-    if (was_interrupted(input)) output.contents.notes |= kNoteInterrupted;
-    if (inputs.size() == 1)
-      output.contents.attachment = input.read_blob(input.header().attachment, "attachment");
+    if (was_interrupted(input)) contents.notes |= kNoteInterrupted;
+    if (was_sealed_unchecked(input) ||
+        (input.state() == State::unclean && verify_store(input, budget).unchecked_pages != 0))
+      contents.notes |= kNoteSealedUnchecked;
+    if (inputs.size() == 1) {
+      output.terms.set_rule(input.design().rule, options.key);
+      require_replaceable(out, output.terms);
+      contents.attachment = input.read_blob(input.header().attachment, "attachment");
+    }
+    contents.exceptions =
+        merge_exceptions(std::move(contents.exceptions), std::span(inputs).first(inputs.size() - 1),
+                         input, options.op);
+
     input.freeze();
   }
-  output.contents.exceptions = merged_exceptions(inputs, options.op);
-  for (const auto& input : inputs) input->prepare_scan(inputs.size() <= kFewInputs);
+  std::vector<Scan> scans;
+  for (const auto& input : inputs) scans.emplace_back(*input, inputs.size() <= kFewInputs);
   if (is_exact(inputs.front()->kind())) {
     merge_sets(output, inputs, options.op, budget);
   } else {
     merge_filters(output, inputs, options, budget);
   }
-  return output.commit(witnesses);
+  return output.commit();
 }
 
 }  // namespace bitsieve

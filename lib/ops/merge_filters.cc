@@ -1,13 +1,15 @@
 // Merges of the approximate kinds.
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "ops/combine.h"
 
 namespace bitsieve {
 namespace {
 
-// Side by side, filters' rates add up. Beyond this many times the largest, the user must agree.
+// Side by side, filters' rates add up. Beyond this many times the largest that any was built with,
+// the user must agree.
 constexpr double kSurprisingRate = 10;
 
 // Segments that become one segment of the output.
@@ -27,10 +29,6 @@ Group group_of(const Store& store, const Segment& segment) {
     accuracy = Accuracy::estimate;
   const double part = store.segments().size() == 1 ? 1 : segment.entry().fpr / shares;
   return {{&segment}, segment.entry(), segment.keys(), store.header().fpr * part, accuracy};
-}
-
-bool same_size(const SegmentEntry& a, const SegmentEntry& b) {
-  return a.cells == b.cells && a.k == b.k;
 }
 
 // The stricter of the two rates goes on.
@@ -61,7 +59,7 @@ bool is_blank(const Segment& segment) {
 }
 
 bool identical(const Segment& a, const Segment& b) {
-  if (!same_size(a.entry(), b.entry()) || a.keys() != b.keys()) return false;
+  if (!same_cells(a.entry(), b.entry()) || a.keys() != b.keys()) return false;
   const bool same = all_pages(b, [&](u64 number) {
     if ((number + 1) % kWindowPages == 0) a.mapping().release(0, a.mapping().size());
     if (a.page_entry(number) != b.page_entry(number)) return false;
@@ -71,6 +69,13 @@ bool identical(const Segment& a, const Segment& b) {
   });
   a.mapping().release(0, a.mapping().size());
   return same;
+}
+
+// Equal for identical segments, and nearly always different for others.
+u64 fingerprint(const Segment& segment) {
+  u64 digest = segment.keys();
+  segment.each_entry([&](u64, PageEntry entry) { digest = mix(digest ^ entry.stored()); });
+  return digest;
 }
 
 class FilterMerge {
@@ -141,13 +146,19 @@ class FilterMerge {
   // Without those that are empty or, unless repeats count, the same as an earlier one.
   std::vector<Group> distinct_segments() const {
     std::vector<Group> groups;
+    std::multimap<u64, const Segment*> seen;
+    const auto repeats = [&](const Segment* segment) {
+      const u64 digest = fingerprint(*segment);
+      const auto [from, to] = seen.equal_range(digest);
+      if (std::any_of(from, to,
+                      [&](const auto& other) { return identical(*other.second, *segment); }))
+        return true;
+      seen.emplace(digest, segment);
+      return false;
+    };
     for (const auto& input : inputs_) {
       for (const Segment* segment : input->segments()) {
-        const auto repeats = [&](const Group& group) {
-          return identical(*group.segments.front(), *segment);
-        };
-        if (is_blank(*segment) ||
-            (!traits(design_.kind).counts_repeats && std::ranges::any_of(groups, repeats)))
+        if (is_blank(*segment) || (!traits(design_.kind).counts_repeats && repeats(segment)))
           continue;
         groups.push_back(group_of(*input, *segment));
       }
@@ -162,12 +173,17 @@ class FilterMerge {
     std::vector<Group> packed;
     for (const Group& group : groups) {
       const auto home = std::ranges::find_if(packed, [&](const Group& other) {
-        return same_size(other.entry, group.entry) && other.accuracy != Accuracy::estimate &&
+        return same_cells(other.entry, group.entry) && other.accuracy != Accuracy::estimate &&
                group.accuracy != Accuracy::estimate &&
                other.keys + group.keys <= std::min(other.entry.capacity, group.entry.capacity);
       });
       if (home == packed.end()) {
         packed.push_back(group);
+        if (packed.size() > kMaxSegments) {
+          fail(ErrorCode::refused, "these filters would make more than the ", kMaxSegments,
+               " segments that a file holds; build them --like one plan, or build one filter from "
+               "all the keys");
+        }
       } else {
         absorb(*home, group);
         home->accuracy = Accuracy::upper_bound;
@@ -220,11 +236,6 @@ class FilterMerge {
   }
 
   void write_side_by_side(const std::vector<Group>& groups) {
-    if (groups.size() > kMaxSegments) {
-      fail(ErrorCode::refused, "these filters would make ", groups.size(),
-           " segments, and a file holds ", kMaxSegments,
-           "; build them --like one plan, or build one filter from all the keys");
-    }
     double target = 0;
     double largest = 0;
     u64 bytes = 0;
@@ -232,10 +243,16 @@ class FilterMerge {
       target += group.target;
       bytes += std::min(group.entry.bytes(design_.kind), group.keys * kPageBytes);
     }
-    for (const auto& input : inputs_) largest = std::max(largest, input->header().fpr);
+    double& built = output_.contents.header.built_fpr;
+    for (const auto& input : inputs_) {
+      const Header& header = input->header();
+      largest = std::max(largest, header.fpr);
+      built = std::max(built, header.built_fpr != 0 ? header.built_fpr : header.fpr);
+    }
     // The parts of one input's target add up to it only nearly.
     if (std::abs(target / largest - 1) < 1e-9) target = largest;
-    if (target > kMaxFpr || (!options_.fpr && target > kSurprisingRate * largest * (1 + 1e-9))) {
+    const bool surprising = target > largest && target > kSurprisingRate * built * (1 + 1e-9);
+    if (target > kMaxFpr || (!options_.fpr && surprising)) {
       fail(ErrorCode::refused, "side by side, these filters would have a rate of up to ", target,
            "; accept that with --fpr, or build them --like one plan");
     }
@@ -280,7 +297,7 @@ void merge_filters(Output& output, const Stores& inputs, const MergeOptions& opt
   if (options.op == MergeOp::unite || inputs.size() == 1) return merge.unite();
   if (options.op == MergeOp::subtract && (output.contents.notes & kNoteInterrupted) != 0) {
     fail(ErrorCode::refused,
-         "a writer of one of these filters died, so its counters cannot be trusted to ",
+         "a change of one of these filters stopped half way, so its counters cannot be trusted to "
          "subtract; build it again");
   }
   merge.narrow();

@@ -48,7 +48,8 @@ void merge_dense(Output& output, const Stores& inputs, MergeOp op, const Interva
 void merge_intervals(Output& output, const Stores& inputs, MergeOp op, const Budget& budget) {
   output.contents.header.design.kind = Kind::ranges;
   IntervalSources sources;
-  for (const auto& input : inputs) sources.push_back(members_of(*input));
+  for (const auto& input : inputs)
+    sources.push_back(members_of(*input, kAnyCount, inputs.size() > kFewInputs));
   write_combined(output, op, sources, budget);
 }
 
@@ -73,7 +74,7 @@ void merge_sets(Output& output, const Stores& inputs, MergeOp op, const Budget& 
       count(Kind::tally) == inputs.size() && (op == MergeOp::unite || op == MergeOp::intersect);
   design.kind = counts ? Kind::tally : Kind::bitmap;
   output.contents.header = {.design = design};
-  if (!counts) output.contents.notes = 0;
+  if (!counts) output.contents.notes &= ~kNoteInterrupted;
   if (count(Kind::ranges) != 0) return merge_intervals(output, inputs, op, budget);
   const std::optional<Interval> span = result_span(inputs, op);
   if (!span) return;

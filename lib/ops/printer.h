@@ -12,25 +12,24 @@ class alignas(kLineBytes) Printer {
   void start(const Chunk& chunk);
   // `chosen` has an entry for each record.
   void lines(const Batch& batch, const bool* chosen);
+  void lines(std::span<const std::string_view> records);
   void answers(const Batch& batch, const bool* hits);
   void count(const Batch& batch, const bool* chosen);
+  void clear();
 
-  std::string_view text() const { return {buffer_.data<char>(), size_}; }
+  // While the chunk lasts.
+  void print(const Sink& out) const;
   u64 selected() const { return selected_; }
 
  private:
+  void refer_to(std::string_view record);
+
   Buffer buffer_;
   size_t size_ = 0;
+  bool copies_ = true;
+  std::vector<std::string_view> pieces_;  // Of a long chunk, in place of copies.
   u64 selected_ = 0;
 };
-
-// Copies a record to `out`, and moves on only if it is `chosen`: a branch on that would be
-// mispredicted. It reads and writes up to kTextPadding bytes too many.
-inline char* copy_if(bool chosen, std::string_view record, char* out) {
-  std::memcpy(out, record.data(), kTextPadding);
-  if (record.size() > kTextPadding && chosen) std::memcpy(out, record.data(), record.size());
-  return out + (record.size() & -static_cast<size_t>(chosen));
-}
 
 // Prints the header of a table when the first chunk of its input comes, unless it has just printed
 // the same.

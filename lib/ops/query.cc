@@ -1,9 +1,8 @@
 // Answers files of keys.
-#include "ops/backlog.h"
 #include "ops/filter.h"
-#include "ops/grouped_lookup.h"
 #include "ops/intake.h"
 #include "ops/printer.h"
+#include "ops/rounds.h"
 
 namespace bitsieve {
 namespace {
@@ -30,14 +29,14 @@ class Query {
     const auto dialect = std::make_shared<const Dialect>(plain);
     std::string text;
     for (const std::string& key : keys) (text += key) += plain.terminator();
-    answer([&](const Job& job, Chunk& chunk) {
+    scanner_.run(answering([&](const Job& job, Chunk& chunk) {
       if (job.number != 0) return false;
       chunk.size = text.copy(chunk.make_room(text.size()), text.size());
       chunk.dialect = dialect;
       chunk.first = true;
       slots_[job.slot].store = filter_.store();
       return true;
-    });
+    }));
   }
 
   InputStats stats() const {
@@ -49,8 +48,7 @@ class Query {
  private:
   struct Slot {
     std::shared_ptr<const Store> store;
-    Backlog::Item deferred;
-    size_t batch = 0;
+
     Printer printer;
   };
   using Supply = std::function<bool(const Job&, Chunk&)>;
@@ -59,136 +57,76 @@ class Query {
     return GroupedLookup::suits(*store);
   }
 
-  // Each of these three returns false if the query has what it wanted.
-  bool answer(const Supply& supply, const GroupedLookup* round = nullptr) {
-    return scanner_.run({
+  // `test` gives what the cells say of a batch's keys.
+  using Test = std::function<void(const Job&, const KeyView&, bool*)>;
+  Scanner::Stages answering(const Supply& supply, const Test& test = {}) {
+    return {
         .supply = supply,
-        .begin =
-            [&](const Job& job, const Chunk& chunk) {
-              Slot& slot = slots_[job.slot];
-              slot.printer.start(chunk);
-              slot.batch = 0;
-              if (round != nullptr) slot.deferred.require_same(chunk);
-            },
-        .batch = [&](const Job& job,
-                     const Batch& batch) { answer_batch(slots_[job.slot], batch, round); },
+        .begin = [this](const Job& job,
+                        const Chunk& chunk) { slots_[job.slot].printer.start(chunk); },
+        .batch = [this, test](const Job& job,
+                              const Batch& batch) { answer_batch(job, batch, test); },
         .finish =
-            [&](const Job& job, const Chunk& chunk) {
+            [this](const Job& job, const Chunk& chunk) {
               Slot& slot = slots_[job.slot];
               slot.store = nullptr;
               if (options_.print == Print::lines) header_.before(chunk, out_);
-              if (!slot.printer.text().empty()) out_(slot.printer.text());
+              slot.printer.print(out_);
               selected_ += slot.printer.selected();
               return !(options_.stop_at_first && selected_ != 0);
             },
-    });
+    };
   }
 
+  // Each of these two returns false if the query has what it wanted.
   bool answer_directly() {
     bool swapped_for_large = false;
-    return answer([&](const Job& job, Chunk& chunk) {
+    return scanner_.run(answering([&](const Job& job, Chunk& chunk) {
       if (swapped_for_large) return false;
       exhausted_ = !scanner_.next_chunk(chunk);
-      slots_[job.slot].store = filter_.store();
+      slots_[job.slot].store = filter_.store(/*at_once=*/true);
       swapped_for_large = is_large(slots_[job.slot].store);
       return !exhausted_;
-    });
-  }
-
-  // The lookups of one file as it was at one moment.
-  struct Round {
-    Round(std::shared_ptr<const Store> file, const Budget& budget)
-        : store(std::move(file)), segments(store->segments().size()), lookup(*store, budget) {}
-
-    std::shared_ptr<const Store> store;
-    size_t segments;
-    GroupedLookup lookup;
-  };
-
-  // Puts the chunks' keys in the round, and the chunks in the backlog. `again`: they come from
-  // there.
-  void gather(const Supply& supply, Round& round, Backlog& backlog, bool again) {
-    scanner_.run({
-        .supply = supply,
-        .begin =
-            [&](const Job& job, const Chunk& chunk) {
-              Backlog::Item& item = slots_[job.slot].deferred;
-              if (!again) item = backlog.keep(chunk);
-              if (again) item.require_same(chunk);
-              item.first_keys.clear();
-            },
-        .batch =
-            [&](const Job& job, const Batch& batch) {
-              const Digests keys =
-                  own_digest_list().digest(round.store->design(), batch.keys().view());
-              slots_[job.slot].deferred.first_keys.push_back(round.lookup.add(job.thread, keys));
-            },
-        .finish =
-            [&](const Job& job, const Chunk&) {
-              backlog.push(std::move(slots_[job.slot].deferred));
-              return true;
-            },
-        .rehearsal = true,
-    });
+    }));
   }
 
   bool answer_grouped() {
-    std::optional<Round> round(std::in_place, filter_.store(), budget_);
-    Backlog backlog(budget_);
-    std::exception_ptr failure;
-    u64 bytes = 0;
-    const auto read_on = [&](const Job& job, Chunk& chunk) {
-      const GroupedLookup& lookup = round->lookup;
-      const bool full =
-          lookup.size() >= lookup.room() || backlog.bytes_on_disk() > lookup.disk_room();
-      if (job.number != 0 && (full || !worth_waiting(bytes, lookup))) return false;
-      exhausted_ = !scanner_.next_chunk(chunk);
-      bytes += chunk.size;
-      return !exhausted_;
+    std::shared_ptr<const Store> store = filter_.store();
+    const size_t segments = store->segments().size();
+    std::optional<GroupedLookup> lookup(std::in_place, *store, budget_);
+    const auto gather = [&](const Job& job, const Batch& batch) {
+      return lookup->add(job.thread,
+                         own_digest_list().digest(store->design(), batch.keys().view()));
     };
-    try {
-      gather(read_on, *round, backlog, false);
-    } catch (const Error& error) {
-      // What came before a broken input is answered, as it is when the file fits.
-      if (error.code() != ErrorCode::bad_key) throw;
-      failure = std::current_exception();
-    }
-    const u64 chunks = backlog.size();
-    const auto recall = [&](const Job& job, Chunk& chunk) {
-      if (job.number == chunks) return false;
-      slots_[job.slot].store = round->store;
-      slots_[job.slot].deferred = backlog.pop(chunk);
-      budget_.report("answering", job.number * ChunkReader::kChunkBytes,
-                     chunks * ChunkReader::kChunkBytes);
-      return true;
-    };
-    // The last keys may have been added after the file grew, or be meant for its successor.
-    if (auto now = filter_.store();
-        now != round->store || now->segments().size() != round->segments) {
-      gather(recall, round.emplace(std::move(now), budget_), backlog, true);
-    }
-    round->lookup.resolve();
-    const bool go_on = answer(recall, &round->lookup);
-    if (failure && go_on) std::rethrow_exception(failure);
-    return go_on;
-  }
-
-  bool worth_waiting(u64 bytes, const GroupedLookup& round) {
+    Round round(scanner_, budget_);
     // With -q, an early round may hold the answer.
-    if (options_.stop_at_first && round.size() > scanner_.stats().keys) return false;
-    return scanner_.reader().ready(GroupedLookup::patience_in_milliseconds(bytes));
+    round.read(*lookup, gather,
+               [&] { return options_.stop_at_first && lookup->size() > scanner_.stats().keys; });
+    exhausted_ = round.input_ended();
+    // The last keys may have been added after the file grew, or be meant for its successor.
+    if (auto now = filter_.store(/*at_once=*/true);
+        now != store || now->segments().size() != segments) {
+      lookup.emplace(*now, budget_);
+      store = std::move(now);
+      round.gather_again(gather);
+    }
+    lookup->resolve();
+    return round.answer(answering({}, [&](const Job& job, const KeyView& keys, bool* hits) {
+      slots_[job.slot].store = store;
+      lookup->answers(round.first_key(job), keys.size, hits);
+    }));
   }
 
-  void answer_batch(Slot& slot, const Batch& batch, const GroupedLookup* round) const {
-    const Store& store = *slot.store;
+  void answer_batch(const Job& job, const Batch& batch, const Test& test) {
+    Slot& slot = slots_[job.slot];
     const KeyList& keys = batch.keys();
     std::array<bool, kBatchKeys> hits;
-    if (round != nullptr) {
-      round->answers(slot.deferred.first_keys[slot.batch++], keys.view().size, hits.data());
+    if (test) {
+      test(job, keys.view(), hits.data());
     } else {
-      store.test(own_digest_list().digest(store.design(), keys.view()), hits.data());
+      slot.store->test(own_digest_list().digest(slot.store->design(), keys.view()), hits.data());
     }
-    store.apply_exceptions(keys.view(), hits.data());
+    finish_answers(*slot.store, keys, hits.data());
     // A record without a valid key is neither present nor absent.
     for (size_t i = 0, size = keys.view().size; options_.invert && i < size; ++i)
       hits[i] = !hits[i];

@@ -43,6 +43,7 @@ void RangeWindows::test(u64 window, const Digests& values, bool* hits) const {
     require = nullptr;
   }
   search_ranges(segment_.page(first), intervals, values, hits, require);
+  segment_.require_intact();
 }
 
 void RangeWindows::release(u64 window) const {

@@ -2,16 +2,20 @@
 
 #include "ops/intake.h"
 #include "ops/interval_sorter.h"
+#include "os/lock_file.h"
 
 namespace bitsieve {
 namespace {
 
 // One rebuild at a time, so that each starts from the result of the last.
-std::unique_ptr<Store> wait_for_turn(const fs::path& path) {
+std::unique_ptr<Store> wait_for_turn(const fs::path& path, const Input& input,
+                                     std::optional<LockFile>& locks,
+                                     std::optional<ByteLock>& turn) {
   for (;;) {
     auto store = std::make_unique<Store>(open_filter_file(path, true));
-    store->file().lock(kTurnLock);
-    if (file_id(path) == store->id()) return store;
+    turn.reset();
+    turn.emplace(locks.emplace(path).file(), kTurnLock, input.cancel);
+    if (locks->file().id() == store->id() && file_id(path) == store->id()) return store;
   }
 }
 
@@ -19,11 +23,12 @@ std::unique_ptr<Store> wait_for_turn(const fs::path& path) {
 
 InputStats rebuild_ranges(const fs::path& file, const Input& input, bool remove,
                           const Resources& resources) {
-  const Budget budget(resources, file);
+  Budget budget(resources, file);
   const Store first(file);
   if (first.kind() != Kind::ranges)
     fail(ErrorCode::invalid_argument, file, ": is not a ranges file");
   const Exceptions& exceptions = first.exceptions();
+  budget.set_aside(exceptions.memory());
   IntervalSorter changes(budget);
   Scanner scanner(input, first.design(), budget, {.take_ranges = true});
   scanner.run({.batch = [&](const Job& job, const Batch& batch) {
@@ -44,18 +49,23 @@ InputStats rebuild_ranges(const fs::path& file, const Input& input, bool remove,
   }});
   const IntervalRun& sorted = changes.finish();
 
-  const std::unique_ptr<Store> old = wait_for_turn(file);
-  if (old->design() != first.design() || old->exceptions().keys() != exceptions.keys()) {
+  std::optional<LockFile> locks;
+  std::optional<ByteLock> turn;
+  const std::unique_ptr<Store> old = wait_for_turn(file, input, locks, turn);
+  if (old->design() != first.design() ||
+      old->header().exceptions.checksum != first.header().exceptions.checksum) {
     fail(ErrorCode::refused, file, ": was replaced meanwhile; run this again");
   }
   Output output(file, budget);
-  output.contents = {.header = {.design = old->design()}, .exceptions = exceptions};
+  output.contents = {.header = {.design = old->design()},
+                     .notes = old->word(Word::notes) & kNoteSealedUnchecked,
+                     .exceptions = old->read_exceptions()};
   IntervalSources sources;
   sources.push_back(members_of(*old));
   sources.push_back(sorted.read());
   write_combined(output, remove ? MergeOp::subtract : MergeOp::unite, sources, budget);
-  const Witness witness{old->id(), old->word(Word::epoch)};
-  output.commit({&witness, 1});
+  output.terms = {.sources = {{old->id(), old->word(Word::epoch)}}, .succeeds = true};
+  output.commit();
   return scanner.stats();
 }
 

@@ -32,18 +32,30 @@ SegmentEntry slice_entry(const SegmentEntry& filter, const Interval& hashes) {
   return covering(Kind::bitmap, {bit_of(hashes.first), bit_of(hashes.last)});
 }
 
+// What a slice says of the filter that it belongs to. The salt comes first, as 4 bytes.
+std::string label_of(const SegmentEntry& filter) {
+  return concat(std::string_view(reinterpret_cast<const char*>(&filter.salt), sizeof filter.salt),
+                filter.cells, " ", filter.k);
+}
+
 }  // namespace
 
 std::size_t hash_keys(const BuildOptions& options, Keys keys, std::span<std::uint64_t> hashes) {
   if (hashes.size() < keys.size())
     fail(ErrorCode::invalid_argument, "there must be room for a hash of each key");
-  const Design design = Blueprint(Bloom{}, options).header.design;
-  KeyList& list = own_key_list(design, false);
+  const Blueprint blueprint(Bloom{}, options);
+  const Design& design = blueprint.header.design;
+  const Exceptions exceptions =
+      options.except ? read_exceptions(design, options, Budget(resources_of(options), {}))
+                     : Exceptions();
   auto out = hashes.begin();
-  for (size_t at = 0; at < keys.size(); at += kBatchKeys) {
-    list.take(keys.slice(at, std::min(kBatchKeys, keys.size() - at)), true);
-    out = std::ranges::copy(own_digest_list().digest(design, list.view()).first(), out).out;
-  }
+  feed_keys(design, keys, 1, [&](unsigned, const KeyList& list, const Reject& reject) {
+    if (blueprint.rule_is_default && !keys.holds_integers()) look_for_wrong_rule(list, reject);
+    const std::span<const u64> some = own_digest_list().digest(design, list.view()).first();
+    for (size_t i = 0; i < some.size(); ++i) {
+      if (exceptions.empty() || !exceptions.contains(list.view(), i)) *out++ = some[i];
+    }
+  });
   return out - hashes.begin();
 }
 
@@ -78,8 +90,13 @@ std::uint64_t Slice::distinct_keys() const {
   return count_distinct(impl_->hashes, impl_->budget, impl_->budget.working() / 2);
 }
 
-void Slice::write(std::uint64_t keys_in_all_slices) {
-  const SegmentEntry filter = impl_->blueprint.segment_for(keys_in_all_slices);
+std::uint64_t Slice::least_hash() const {
+  return least_record(impl_->hashes);
+}
+
+void Slice::write(std::uint64_t keys_in_all_slices,
+                  std::optional<std::uint64_t> least_hash_of_all) {
+  const SegmentEntry filter = impl_->blueprint.segment_for(keys_in_all_slices, least_hash_of_all);
   const SegmentEntry entry = slice_entry(filter, impl_->range);
   Output output(impl_->file, impl_->budget);
   output.contents.header = {.design = {Kind::bitmap, KeyRule::integer, Hash::none}};
@@ -89,31 +106,35 @@ void Slice::write(std::uint64_t keys_in_all_slices) {
   filling.page_shift = entry.first_page - kPageOfZero;
   fill_pages(writer, impl_->hashes, filling, impl_->budget);
   output.end_segment(writer, writer.census().occupied);
-  output.contents.attachment = concat(filter.cells, " ", filter.k);
+  output.contents.attachment = label_of(filter);
   output.commit();
 }
 
 Info join_slices(const fs::path& file, const Bloom& shape, const BuildOptions& options,
                  std::uint64_t keys, const std::vector<fs::path>& slices) {
-  if (keys == 0) fail(ErrorCode::bad_key, file, ": not built: the input has no keys");
   const Blueprint blueprint(shape, options);
+  blueprint.require_keys(file, keys);
   const Budget budget(resources_of(options), file);
-  const SegmentEntry entry = blueprint.segment_for(keys);
+  SegmentEntry entry = blueprint.segment_for(keys);
   hashes_of(0, slices.size());
   Output output(file, budget);
+  output.terms.set_rule(blueprint.header.design.rule, options.key);
+  output.contents.exceptions = read_exceptions(blueprint.header.design, options, budget).sorted();
   Stores stores;
+  std::vector<Scan> scans;
   std::vector<PageFeed> feeds;
   for (const fs::path& path : slices) {
     const SegmentEntry expected = slice_entry(entry, hashes_of(stores.size(), slices.size()));
     Store& store = *stores.emplace_back(std::make_unique<Store>(path));
-    if (store.read_blob(store.header().attachment, "attachment") !=
-            concat(entry.cells, " ", entry.k) ||
-        store.span() != values_of(Kind::bitmap, expected)) {
+    const std::string label = store.read_blob(store.header().attachment, "attachment");
+    if (stores.size() == 1 && label.size() >= sizeof entry.salt)
+      entry.salt = load<u32>(label.data()) & kMaxSalt;
+    if (label != label_of(entry) || store.span() != values_of(Kind::bitmap, expected)) {
       fail(ErrorCode::invalid_argument, path, ": is not slice ", stores.size() - 1,
            " of this filter");
     }
     store.freeze();
-    store.prepare_scan();
+    scans.emplace_back(store);
     feeds.push_back(feed_from_page(store, Kind::bitmap, kPageOfZero));
   }
   output.contents.header = blueprint.header_for(entry);

@@ -44,15 +44,12 @@ void SpotSpace::drain(const Partitioner& records, size_t record_bytes, const Bud
     pages += member.segment->pages();
   }
   const u64 total = records.bytes();
-  if (total / record_bytes > pages / kPagesPerSeek) {
-    store_.prepare_scan();
-  } else {
-    for (const Member& member : members_) member.segment->advise(Advice::scattered);
-  }
+  std::optional<Scan> scan;
+  if (total / record_bytes > pages / kPagesPerSeek) scan.emplace(store_);
   // A window has to stay in the page cache for as long as its records take.
   const u64 window = std::max(
       kHugePageBytes, std::min(budget.working(), 2 * budget.cache_room) / 2 / budget.threads);
-  const auto work = [&](const Job&, const Part& part) {
+  const auto work = [&](const Job& job, const Part& part) {
     if (part.bytes() == 0) return;
     for (const Member& member : members_) {
       const Layout& layout = member.segment->layout();
@@ -61,7 +58,7 @@ void SpotSpace::drain(const Partitioner& records, size_t record_bytes, const Bud
       if (from > to) continue;
       const u64 first = layout.page_of(from - member.bias);
       const u64 count = layout.page_of(to - member.bias) - first + 1;
-      visit(part, member, first, count);
+      visit({job.thread, part, member, first, count});
       member.segment->release(first, count);
     }
   };

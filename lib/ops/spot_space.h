@@ -30,8 +30,14 @@ class SpotSpace {
 
   // Calls `visit` in parallel for each part and each segment that it reaches, and unmaps those
   // pages afterwards.
-  using Visit =
-      std::function<void(const Part& part, const Member& member, u64 first_page, u64 pages)>;
+  struct Stretch {
+    unsigned thread;
+    const Part& part;
+    const Member& member;
+    u64 first_page;
+    u64 pages;
+  };
+  using Visit = std::function<void(const Stretch&)>;
   void drain(const Partitioner& records, size_t record_bytes, const Budget& budget,
              std::string_view phase, const Visit& visit) const;
 

@@ -20,6 +20,9 @@ static_assert(KeyCounts::kSlack >= kBatchKeys);
 // A larger table is no faster than the partitioner, which keeps its records in memory too.
 constexpr u64 kLargestTable = 64 * kMiB;
 
+// A longer key goes to the partitioner at once, instead of being copied to the table first.
+constexpr size_t kLongKey = kMiB;
+
 // A record is this, then the key and its padding.
 struct Counted {
   u64 hash;
@@ -89,24 +92,24 @@ class alignas(kLineBytes) Counter {
     }
     with_prefetch(
         keys.size, kLinesAhead / 2, [&](size_t i) { table_.expect(hashes[i]); },
-        [&](size_t i) { table_.add(hashes[i], key(i), 1); });
+        [&](size_t i) {
+          if (key(i).size() <= kLongKey) [[likely]]
+            return table_.add(hashes[i], key(i), 1);
+          has_long_keys_ = true;
+          Buffer record;
+          put(lane, hashes[i], key(i), 1, record);
+        });
   }
 
   [[gnu::noinline]] void empty_into(Partitioner::Lane& lane) {
-    std::vector<u8> record;
-    table_.each([&](u64 hash, std::string_view key, u64 count) {
-      const auto size = static_cast<u32>(sizeof(Counted) + round_up(key.size(), 8));
-      if (record.size() < size) record.resize(size);
-      store(record.data(), Counted{hash, size, static_cast<u32>(key.size()), count});
-      std::ranges::copy(key, record.begin() + sizeof(Counted));
-      lane.add_sized({record.data(), size});
-    });
+    Buffer record;
+    table_.each(
+        [&](u64 hash, std::string_view key, u64 count) { put(lane, hash, key, count, record); });
     table_.clear();
   }
 
   void add_up(const Part& part, u64 split_memory) {
     if (part.bytes() == 0) return;
-    table_.clear();
     const bool splittable = part.first_key() != part.last_key();
     const bool fits = part.read([&](std::span<const u8> run) {
       for (size_t at = 0, ahead = 0, count = 0; at < run.size(); ++count) {
@@ -123,16 +126,28 @@ class alignas(kLineBytes) Counter {
       }
       return true;
     });
-    if (fits) return table_.each([&](u64, std::string_view key, u64 count) { offer(key, count); });
+    if (fits) table_.each([&](u64, std::string_view key, u64 count) { offer(key, count); });
+    table_.clear();
+    if (fits) return;
     const u64 pieces = std::clamp<u64>(16 * part.bytes() / share_, 4, Partitioner::kMostParts);
     const auto narrower = part.split(pieces, split_memory, 1);
     for (size_t i = 0; i < narrower->parts(); ++i) add_up(narrower->part(i), split_memory / 2);
   }
 
   u64 split_memory() const { return share_ / 4; }
+  bool has_long_keys() const { return has_long_keys_; }
   std::vector<KeyCount>& leaders() { return leaders_.keys(); }
 
  private:
+  static void put(Partitioner::Lane& lane, u64 hash, std::string_view key, u64 count,
+                  Buffer& record) {
+    const auto size = static_cast<u32>(sizeof(Counted) + round_up(key.size(), 8));
+    if (record.size() < size) record.reserve(size);
+    store(record.data(), Counted{hash, size, static_cast<u32>(key.size()), count});
+    std::ranges::copy(key, record.data() + sizeof(Counted));
+    lane.add_sized({record.data(), size});
+  }
+
   void offer(std::string_view key, u64 count) {
     if (!leaders_.may_take(count)) return;
     if (rule_ != KeyRule::integer && rule_ != KeyRule::ip) return leaders_.offer(count, key);
@@ -146,6 +161,7 @@ class alignas(kLineBytes) Counter {
   u64 share_;
   KeyCounts table_;
   Leaders leaders_;
+  bool has_long_keys_ = false;
 };
 
 }  // namespace
@@ -170,7 +186,7 @@ Top top(const Input& input, std::uint64_t n, KeyRule rule, const Resources& reso
 
   u64 done = 0;
   records.drain(
-      kMaxU64, 0, budget.threads,
+      kMaxU64, 0, std::ranges::any_of(counters, &Counter::has_long_keys) ? 1 : budget.threads,
       [&](const Job& job, const Part& part) {
         counters[job.thread].add_up(part, counters[job.thread].split_memory());
       },

@@ -18,7 +18,7 @@ class Writer::Impl {
       return feed_keys(file_.design(), keys, keys.size() > kBatchKeys ? budget().threads : 1,
                        adding(nullptr));
     }
-    const size_t step = 2 * budget().working();
+    const size_t step = counts() ? keys.size() : 2 * budget().working();
     for (size_t at = 0; at < keys.size(); at += step) {
       StagedChange change(file_, budget());
       feed_keys(file_.design(), keys.slice(at, std::min(step, keys.size() - at)), budget().threads,
@@ -38,7 +38,7 @@ class Writer::Impl {
       const TakeKeys take = adding(change ? &*change : nullptr);
       const auto supply = [&](const Job& job, Chunk& chunk) {
         const bool round_ends =
-            change ? job.number != 0 &&
+            change ? job.number != 0 && (!counts() || input.stream) &&
                          (change->is_full() ||
                           !scanner.reader().ready(GroupedLookup::patience_in_milliseconds(bytes)))
                    : must_stage();
@@ -56,7 +56,7 @@ class Writer::Impl {
   void remove(const Keys& keys) {
     StagedChange change(file_, budget());
     feed_keys(file_.design(), keys, budget().threads, removing(change));
-    change.remove(false);
+    change.remove(false, nullptr);
   }
 
   InputStats remove(const Input& input) {
@@ -65,16 +65,15 @@ class Writer::Impl {
     const TakeKeys take = removing(change);
     scanner.run({.batch = feed_batches(take)});
     InputStats stats = scanner.stats();
-    stats.bad_keys += change.remove(input.skip_bad);
+    stats.bad_keys += change.remove(input.skip_bad, input.cancel);
     return stats;
   }
 
  private:
   const Budget& budget() const { return file_.store().budget(); }
 
-  bool must_stage() const {
-    return traits(file_.design().kind).counts_repeats || !file_.store().fits_in_memory();
-  }
+  bool counts() const { return traits(file_.design().kind).counts_repeats; }
+  bool must_stage() const { return counts() || !file_.store().fits_in_memory(); }
 
   TakeKeys adding(StagedChange* change) {
     return [this, change](unsigned thread, const KeyList& list, const Reject& reject) {
@@ -86,8 +85,7 @@ class Writer::Impl {
         change->stage(ranges);
         return;
       }
-      file_.add(keys);
-      for (const Interval& values : ranges) file_.add_range(values);
+      file_.add(keys, ranges);
     };
   }
 
@@ -114,7 +112,9 @@ class Writer::Impl {
       for (size_t i = 0; i < keys.size; ++i) {
         if (!present[i]) reject(list.item_of(i), kAbsentKey);
       }
-      change.stage(thread, own_digest_list().select(keys, present.data(), true));
+      const Digests kept = own_digest_list().select(keys, present.data(), true);
+      change.note_absent(keys.size - kept.size);
+      change.stage(thread, kept);
     };
   }
 
@@ -132,7 +132,7 @@ Writer& Writer::operator=(Writer&& other) noexcept {
 Writer::~Writer() {
   try {
     close();
-  } catch (const Error&) {
+  } catch (...) {
     // The file is left unclean, and the next writer recovers it.
   }
 }

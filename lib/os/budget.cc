@@ -73,6 +73,10 @@ u64 available_memory() {
   return room;
 }
 
+u64 address_space() {
+  return soft_limit(RLIMIT_AS);
+}
+
 unsigned available_threads() {
   cpu_set_t allowed;
   u64 threads = ::sched_getaffinity(0, sizeof allowed, &allowed) == 0
@@ -98,7 +102,7 @@ Budget::Budget(const Resources& resources, const fs::path& beside)
   const u64 available = available_memory();
   map_room = available / 8 * 7;
   if (memory == 0) {
-    const u64 heap = std::min(soft_limit(RLIMIT_DATA), soft_limit(RLIMIT_AS) / 2);
+    const u64 heap = std::min(soft_limit(RLIMIT_DATA), address_space() / 2);
     memory = std::max(kMinMemory, std::min(available, heap) / 2);
   } else if (memory < kMinMemory) {
     fail(ErrorCode::invalid_argument, "--memory must be at least ", size_text(kMinMemory));
@@ -110,6 +114,13 @@ Budget::Budget(const Resources& resources, const fs::path& beside)
   if (!resources.temp_dir.empty() && ::access((temp_dir / ".").c_str(), W_OK) != 0) {
     fail_system(temp_dir, "keep temporary files there");
   }
+}
+
+void Budget::set_aside(u64 bytes) {
+  // A little comes out of the allowance for the program itself.
+  if (bytes < kMiB) return;
+  memory = std::max(kMemoryPerThread, memory - std::min(memory, bytes));
+  threads = static_cast<unsigned>(std::min<u64>(threads, memory / kMemoryPerThread));
 }
 
 }  // namespace bitsieve

@@ -12,7 +12,8 @@ namespace bitsieve {
 // Memory that this process could still fill, page cache included, by the machine's and its
 // cgroups' limits.
 u64 available_memory();
-unsigned available_threads();
+// What `ulimit -v` allows; the largest u64 if it is not set.
+u64 address_space();
 
 struct Budget {
   // `beside` is the file whose folder takes temporary files by default; it may be empty.
@@ -21,6 +22,9 @@ struct Budget {
   void report(std::string_view phase, u64 bytes_done, u64 bytes_total) const {
     if (progress) progress({phase, bytes_done, bytes_total});
   }
+
+  // Takes memory that the job needs besides its shares out of them, as far as they can spare it.
+  void set_aside(u64 bytes);
 
   // A job holds its records in one share of the memory, and works through them in the other.
   u64 working() const { return std::min(memory / 2, threads * 64 * kMiB + memory / 16); }

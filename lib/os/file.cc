@@ -7,8 +7,10 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
+#include <random>
 #include <system_error>
+#include <thread>
+#include <vector>
 
 #include "base/message.h"
 
@@ -44,6 +46,15 @@ void fail_system(const fs::path& path, std::string_view action) {
               number);
 }
 
+void check_cancel(const std::atomic<bool>* cancel) {
+  if (cancel != nullptr && *cancel) fail(ErrorCode::io, "interrupted");
+}
+
+fs::path unused_name(const fs::path& folder) {
+  std::random_device random;
+  return folder / concat(".bitsieve-", random(), random());
+}
+
 std::optional<FileId> file_id(const fs::path& path) {
   struct stat status {};
   if (::stat(path.c_str(), &status) != 0) return std::nullopt;
@@ -62,10 +73,20 @@ File& File::operator=(File&& other) noexcept {
   return *this;
 }
 
+File File::try_open(const fs::path& path, int flags, mode_t mode, const fs::path& name) {
+  // Free standard numbers are filled first: another thread may write to one before it is moved.
+  std::vector<File> fillers;
+  for (int fd = 0; (flags & O_ACCMODE) != O_RDONLY && fd <= STDERR_FILENO; ++fd) {
+    if (::fcntl(fd, F_GETFD) < 0) fillers.push_back({::open("/", O_PATH | O_CLOEXEC), {}});
+  }
+  File file(retry([&] { return ::open(path.c_str(), flags | O_CLOEXEC, mode); }), name);
+  return file.is_open() && file.fd_ <= STDERR_FILENO ? file.duplicate() : std::move(file);
+}
+
 File File::open(const fs::path& path, int flags) {
-  const int fd = retry([&] { return ::open(path.c_str(), flags | O_CLOEXEC, 0666); });
-  if (fd < 0) fail_system(path, "open");
-  return {fd, path};
+  File file = try_open(path, flags, 0666, path);
+  if (!file.is_open()) fail_system(path, "open");
+  return file;
 }
 
 File File::standard_input() {
@@ -75,14 +96,20 @@ File File::standard_input() {
 }
 
 File File::temporary(const fs::path& folder) {
-  int fd = ::open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-  if (fd < 0 && errno == EOPNOTSUPP) {
-    std::string name = folder / ".bitsieve-XXXXXX";
-    fd = ::mkostemp(name.data(), O_CLOEXEC);
-    if (fd >= 0) ::unlink(name.c_str());
+  const fs::path name = folder / "(temporary file)";
+  File file = try_open(folder, O_TMPFILE | O_RDWR, 0600, name);
+  if (!file.is_open() && errno == EOPNOTSUPP) {
+    const fs::path named = unused_name(folder);
+    file = try_open(named, O_CREAT | O_EXCL | O_RDWR, 0600, name);
+    if (file.is_open()) ::unlink(named.c_str());
   }
-  if (fd < 0) fail_system(folder, "make a temporary file (--temp-dir chooses another folder)");
-  return {fd, folder / "(temporary file)"};
+  if (!file.is_open())
+    fail_system(folder, "make a temporary file (--temp-dir chooses another folder)");
+  return file;
+}
+
+fs::path File::own_path() const {
+  return concat("/proc/self/fd/", fd_);
 }
 
 File File::duplicate(const fs::path& new_name) const {
@@ -104,14 +131,6 @@ struct stat File::status() const {
 FileId File::id() const {
   const struct stat now = status();
   return {now.st_dev, now.st_ino};
-}
-
-u64 File::birth_time() const {
-  struct statx found {};
-  if (::statx(fd_, "", AT_EMPTY_PATH, STATX_BTIME, &found) != 0 ||
-      (found.stx_mask & STATX_BTIME) == 0)
-    return 0;
-  return found.stx_btime.tv_sec * 1'000'000'000 + found.stx_btime.tv_nsec;
 }
 
 bool File::mostly_holes() const {
@@ -204,18 +223,20 @@ void File::will_read(u64 offset, u64 size) const {
   ::posix_fadvise(fd_, signed_offset(offset), signed_offset(size), POSIX_FADV_WILLNEED);
 }
 
+// This may be the only report of a failed write: fdatasync would no longer see it.
+void File::write_back(u64 offset, u64 size, unsigned flags) const {
+  const int result = retry(
+      [&] { return ::sync_file_range(fd_, signed_offset(offset), signed_offset(size), flags); });
+  if (result != 0 && errno != ENOSYS && errno != EOPNOTSUPP) fail_system(name_, "write");
+}
+
 void File::start_writeback(u64 offset, u64 size) const {
-  ::sync_file_range(fd_, signed_offset(offset), signed_offset(size), SYNC_FILE_RANGE_WRITE);
+  write_back(offset, size, SYNC_FILE_RANGE_WRITE);
 }
 
 void File::drop_cache(u64 offset, u64 size) const {
-  // A wait reports a write error once, after which fdatasync would no longer see it.
-  if (::sync_file_range(
-          fd_, signed_offset(offset), signed_offset(size),
-          SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER) != 0 &&
-      (errno == EIO || errno == ENOSPC)) {
-    fail_system(name_, "write");
-  }
+  write_back(offset, size,
+             SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER);
   ::posix_fadvise(fd_, signed_offset(offset), signed_offset(size), POSIX_FADV_DONTNEED);
 }
 
@@ -246,6 +267,18 @@ u64 File::count_locks(u64 first_byte, u64 bytes) const {
   const u64 from = std::max<u64>(range.l_start, first_byte);
   const u64 to = range.l_len == 0 ? end : std::min<u64>(range.l_start + range.l_len, end);
   return 1 + count_locks(first_byte, from - first_byte) + count_locks(to, end - to);
+}
+
+ByteLock::ByteLock(const File& file, u64 byte, const std::atomic<bool>* cancel)
+    : file_(file), byte_(byte) {
+  using namespace std::chrono_literals;
+  if (cancel == nullptr) file.lock(byte);
+  // The signal that sets the flag may go to another thread, and then ends no wait in the kernel.
+  for (auto pause = 20us; cancel != nullptr && !file.try_lock(byte);
+       pause = std::min(2 * pause, 2000us)) {
+    check_cancel(cancel);
+    std::this_thread::sleep_for(pause);
+  }
 }
 
 }  // namespace bitsieve

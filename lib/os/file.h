@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include <atomic>
 #include <filesystem>
 #include <optional>
 #include <span>
@@ -18,6 +19,9 @@ namespace fs = std::filesystem;
 // Throws ErrorCode::io with the text of errno.
 [[noreturn]] void fail_system(const fs::path& path, std::string_view action);
 
+// Throws ErrorCode::io if the flag is set. It may be null.
+void check_cancel(const std::atomic<bool>* cancel);
+
 // Its name in messages.
 inline constexpr std::string_view kStandardInput = "(standard input)";
 
@@ -31,25 +35,32 @@ struct FileId {
 // The file that a path names now, if any.
 std::optional<FileId> file_id(const fs::path& path);
 
+// For a temporary file in the folder.
+fs::path unused_name(const fs::path& folder);
+
 // Changes in a child at every fork.
 u64 fork_count();
 
-// An open descriptor. Every failure throws, naming the file.
+// An open descriptor, never one of 0 to 2, where a program's stray output would land in the file.
+// Every failure throws, naming the file.
 class File {
  public:
   File() = default;
-  File(int descriptor, fs::path name) : fd_(descriptor), name_(std::move(name)) {}
   File(File&& other) noexcept : fd_(std::exchange(other.fd_, -1)), name_(std::move(other.name_)) {}
   File& operator=(File&& other) noexcept;
   ~File() { close(); }
 
   // `flags` as for open(2); O_CLOEXEC is added.
   static File open(const fs::path& path, int flags);
+  // The same, but a failure sets errno and gives a File that is not open. `name` is for messages.
+  static File try_open(const fs::path& path, int flags, mode_t mode, const fs::path& name);
   static File standard_input();
   // An unnamed file, which vanishes when it is closed or the process dies.
   static File temporary(const fs::path& folder);
 
   File duplicate(const fs::path& new_name = {}) const;
+  // A path that leads to this file even when it has no name.
+  fs::path own_path() const;
   void close();
   bool is_open() const { return fd_ >= 0; }
   int descriptor() const { return fd_; }
@@ -58,7 +69,6 @@ class File {
   struct stat status() const;
   u64 size() const { return status().st_size; }
   FileId id() const;
-  u64 birth_time() const;  // In nanoseconds; 0 where the filesystem keeps none.
   bool mostly_holes() const;
   u64 free_space() const;
 
@@ -78,7 +88,7 @@ class File {
   void allocate(u64 offset, u64 size) const;
   void sync() const;
 
-  // Hints for the page cache.
+  // Hints for the page cache. The last two throw if the disk has failed a write.
   void expect_scan() const;
   void will_read(u64 offset, u64 size) const;
   void start_writeback(u64 offset, u64 size) const;
@@ -93,6 +103,9 @@ class File {
   u64 count_locks(u64 first_byte, u64 bytes) const;
 
  private:
+  File(int descriptor, fs::path name) : fd_(descriptor), name_(std::move(name)) {}
+  void write_back(u64 offset, u64 size, unsigned flags) const;
+
   int fd_ = -1;
   fs::path name_;
 };
@@ -102,6 +115,8 @@ class ByteLock {
   ByteLock(const File& file, u64 byte, bool shared = false) : file_(file), byte_(byte) {
     file.lock(byte, shared);
   }
+  // Stops waiting, and throws, once `cancel` is set. It may be null.
+  ByteLock(const File& file, u64 byte, const std::atomic<bool>* cancel);
   ByteLock(const ByteLock&) = delete;
   ByteLock& operator=(const ByteLock&) = delete;
   ~ByteLock() { file_.unlock(byte_); }

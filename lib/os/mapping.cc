@@ -10,6 +10,7 @@
 #include <csignal>
 
 #include "base/message.h"
+#include "os/budget.h"
 
 namespace bitsieve {
 namespace {
@@ -46,7 +47,11 @@ Mapping::Mapping(const File& file, u64 offset, u64 size, bool writable)
                                                    writable ? ipc::read_write : ipc::read_only,
                                                    static_cast<ipc::offset_t>(offset), size);
   } catch (const ipc::interprocess_exception& error) {
-    fail(ErrorCode::io, name_, ": cannot map ", size_text(size), ": ", error.what());
+    const bool limited = error.get_native_error() == ENOMEM && address_space() != kMaxU64;
+    fail(ErrorCode::io, name_, ": cannot map ", size_text(size), ": ",
+         limited ? concat("this process has ", size_text(address_space()),
+                          " of address space; raise `ulimit -v` above the file's size")
+                 : error.what());
   }
   data_ = static_cast<u8*>(region_->get_address());
 }
@@ -73,11 +78,8 @@ void Mapping::will_read(u64 offset, u64 size) const {
   }
 }
 
-bool Mapping::prepare_store(u64 offset, u64 size) const {
-  if (advise_range(offset, size, kPopulateWrite) == 0) return true;
-  if (errno != EFAULT) return false;
-  errno = ENOSPC;
-  fail_system(name_, "write");
+int Mapping::prepare_store(u64 offset, u64 size) const {
+  return advise_range(offset, size, kPopulateWrite) == 0 ? 0 : errno;
 }
 
 void Mapping::release(u64 offset, u64 size) const {

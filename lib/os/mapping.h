@@ -32,9 +32,9 @@ class Mapping {
   void advise(Advice advice) const;
   // Starts to read the range, and does not wait.
   void will_read(u64 offset, u64 size) const;
-  // Takes the write fault of the range now, where a full disk is an error instead of SIGBUS. False
-  // if the kernel cannot, as before Linux 5.14.
-  bool prepare_store(u64 offset, u64 size) const;
+  // Takes the write fault of the range now, where a failure is an errno instead of SIGBUS. It is
+  // EINVAL if the kernel cannot, as before Linux 5.14, and EFAULT for any failure of the file.
+  int prepare_store(u64 offset, u64 size) const;
   // Unmaps the range's pages from this process; they stay in the page cache.
   void release(u64 offset, u64 size) const;
   // Waits until the range is on disk.

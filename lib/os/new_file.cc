@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
-#include <random>
 
 #include "base/message.h"
+#include "os/access.h"
 
 namespace bitsieve {
 namespace {
@@ -24,11 +24,6 @@ fs::path follow_links(fs::path path) {
   }
   errno = ELOOP;
   fail_system(path, "write");
-}
-
-fs::path unused_name(const fs::path& folder) {
-  std::random_device random;
-  return folder / concat(".bitsieve-", random(), random());
 }
 
 // Keeps Ctrl-C from landing between the link and the rename, where it would leave a file behind.
@@ -53,15 +48,14 @@ NewFile::NewFile(const fs::path& destination, bool allow_unnamed)
     : target_(fs::absolute(follow_links(destination))), folder_(target_.parent_path()) {
   // An unnamed file gets its name through /proc.
   const bool unnamed = allow_unnamed && ::access("/proc/self/fd", X_OK) == 0;
-  int fd = unnamed ? ::open(folder_.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666) : -1;
-  if (!unnamed || (fd < 0 && errno == EOPNOTSUPP)) {
+  if (unnamed) file_ = File::try_open(folder_, O_TMPFILE | O_RDWR, 0666, destination);
+  if (!unnamed || (!file_.is_open() && errno == EOPNOTSUPP)) {
     temporary_name_ = unused_name(folder_);
-    struct stat old {};
-    const mode_t mode = ::stat(target_.c_str(), &old) == 0 ? old.st_mode & 0666 : 0666;
-    fd = ::open(temporary_name_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
+    // The old file may be private.
+    const mode_t mode = file_id(target_) ? 0600 : 0666;
+    file_ = File::try_open(temporary_name_, O_CREAT | O_EXCL | O_RDWR, mode, destination);
   }
-  if (fd < 0) fail_system(destination, "write");
-  file_ = File(fd, destination);
+  if (!file_.is_open()) fail_system(destination, "write");
 }
 
 NewFile::~NewFile() {
@@ -77,23 +71,14 @@ void NewFile::require_space(u64 bytes) const {
 }
 
 bool NewFile::link_as(const fs::path& name) const {
-  const fs::path self = temporary_name_.empty()
-                            ? fs::path(concat("/proc/self/fd/", file_.descriptor()))
-                            : temporary_name_;
+  const fs::path self = temporary_name_.empty() ? file_.own_path() : temporary_name_;
   if (::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0) return true;
   if (errno != EEXIST) fail_system(file_.name(), "create");
   return false;
 }
 
 void NewFile::replace() {
-  struct stat old {};
-  if (::stat(target_.c_str(), &old) == 0) {
-    // Only root may give a file away; others can still keep its group.
-    if (::fchown(file_.descriptor(), old.st_uid, old.st_gid) != 0) {
-      std::ignore = ::fchown(file_.descriptor(), -1, old.st_gid);
-    }
-    if (::fchmod(file_.descriptor(), old.st_mode & 0777) != 0) fail_system(target_, "set the mode");
-  }
+  copy_access(target_, file_);
   {
     const SignalPause pause;
     while (temporary_name_.empty()) {
@@ -118,8 +103,10 @@ bool NewFile::create() {
 }
 
 void NewFile::sync_folder() const {
-  const File folder = File::open(folder_, O_RDONLY | O_DIRECTORY);
-  if (::fsync(folder.descriptor()) != 0 && errno != EINVAL) fail_system(folder_, "save to disk");
+  const File folder = File::try_open(folder_, O_RDONLY | O_DIRECTORY, 0, folder_);
+  // A folder that may be written to but not listed cannot be opened.
+  const int result = folder.is_open() ? ::fsync(folder.descriptor()) : ::syncfs(file_.descriptor());
+  if (result != 0 && errno != EINVAL) fail_system(folder_, "save to disk");
 }
 
 void WriteBehind::advance(u64 end, u64 bytes) {

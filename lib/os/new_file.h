@@ -22,7 +22,7 @@ class NewFile {
   void require_space(u64 bytes) const;
 
   // Both need the contents synced, and make the new name durable.
-  // Takes the place of any old file, with its mode and owner.
+  // Takes the place of any old file, with its owner and access.
   void replace();
   // Returns false, and changes nothing, if the name is taken.
   bool create();

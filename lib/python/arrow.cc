@@ -1,6 +1,9 @@
 // Arrow arrays, through the C data interface that pyarrow, polars and pandas all export.
+#include <cfloat>
+#include <cmath>
 #include <cstring>
 #include <memory>
+#include <utility>
 
 #include "batch.h"
 
@@ -60,9 +63,34 @@ T& unwrap(nb::handle capsule, const char* name) {
   return *static_cast<T*>(pointer);
 }
 
+// Empty unless the bytes stand for something else, such as a period or the address of an object.
+std::string_view extension_of(const Schema& schema) {
+  const char* at = schema.metadata;
+  const auto number = [&at] {
+    std::int32_t value = 0;
+    std::memcpy(&value, std::exchange(at, at + sizeof value), sizeof value);
+    return static_cast<std::size_t>(value);
+  };
+  const auto text = [&] {
+    const std::size_t size = number();
+    return std::string_view(std::exchange(at, at + size), size);
+  };
+  for (std::size_t pairs = at != nullptr ? number() : 0; pairs != 0; --pairs) {
+    const std::string_view key = text();
+    const std::string_view value = text();
+    if (key == "ARROW:extension:name") return value;
+  }
+  return {};
+}
+
 class Column {
  public:
   Column(const Schema& schema, const Array& array) : array_(array), format_(schema.format) {
+    const std::string extension(extension_of(schema));
+    if (!extension.empty() && extension != "arrow.uuid" && extension != "arrow.json")
+      throw nb::type_error(
+          ("an Arrow array of the type " + extension + " holds no keys; convert its values")
+              .c_str());
     constexpr std::string_view kIntegers = "cCsSiIlL";
     const std::size_t integer =
         format_.size() == 1 ? kIntegers.find(format_) : std::string_view::npos;
@@ -71,7 +99,8 @@ class Column {
       signed_ = integer % 2 == 0;
     } else if (format_.starts_with("w:")) {
       fixed_width_ = std::stoul(schema.format + 2);
-    } else if (!is_packed() && format_ != "vu" && format_ != "vz" && format_ != "n") {
+    } else if (!is_packed() && !has_floats() && format_ != "vu" && format_ != "vz" &&
+               format_ != "n") {
       throw nb::type_error("an Arrow array of keys must hold integers, strings or bytes");
     }
     if (schema.dictionary != nullptr)
@@ -90,18 +119,29 @@ class Column {
             {has_wide_offsets() ? packed<int64_t>(size) : packed<std::int32_t>(size), size});
     }
     const Column& values = values_ ? *values_ : *this;
+    // Where item i has its value, unless it is null.
+    const auto find = [&](std::size_t i) -> std::optional<std::size_t> {
+      if (is_null(i)) return std::nullopt;
+      const std::size_t at = values_ ? integer(i) : i;
+      if (at >= static_cast<std::size_t>(values.array_.length))
+        throw nb::type_error("an Arrow dictionary lacks one of its values");
+      return values.is_null(at) ? std::nullopt : std::optional(at);
+    };
+    if (values.has_floats()) {
+      const auto at = [&](std::size_t i) { return find(i) ? values.real(*find(i)) : NAN; };
+      return take_floats(size, values.format_ == "f" ? FLT_MANT_DIG : DBL_MANT_DIG, at, take);
+    }
     std::vector<std::size_t> places;
     std::vector<std::string_view> texts;
     std::vector<std::uint64_t> numbers;
     for (std::size_t i = 0; i < size; ++i) {
-      if (is_null(i)) continue;
-      const std::size_t at = values_ ? integer(i) : i;
-      if (at >= static_cast<std::size_t>(values.array_.length) || values.is_null(at)) continue;
+      const std::optional<std::size_t> at = find(i);
+      if (!at) continue;
       places.push_back(i);
       if (values.integer_width_ != 0) {
-        numbers.push_back(values.integer(at));
+        numbers.push_back(values.integer(*at));
       } else {
-        texts.push_back(values.text(at));
+        texts.push_back(values.text(*at));
       }
     }
     take({numbers.empty() ? Keys(texts)
@@ -110,6 +150,7 @@ class Column {
   }
 
  private:
+  bool has_floats() const { return format_ == "f" || format_ == "g"; }
   bool has_wide_offsets() const { return format_ == "U" || format_ == "Z"; }
   bool is_packed() const { return has_wide_offsets() || format_ == "u" || format_ == "z"; }
   const char* buffer(std::size_t index) const {
@@ -141,6 +182,11 @@ class Column {
     const int64_t bits = read(item(i, integer_width_), integer_width_);
     const std::size_t spare = 64 - 8 * integer_width_;
     return signed_ ? bits << spare >> spare : bits;
+  }
+
+  double real(std::size_t i) const {
+    return format_ == "f" ? *reinterpret_cast<const float*>(item(i, sizeof(float)))
+                          : *reinterpret_cast<const double*>(item(i, sizeof(double)));
   }
 
   std::string_view text(std::size_t i) const {

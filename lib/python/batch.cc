@@ -1,5 +1,6 @@
 #include "batch.h"
 
+#include <cfloat>
 #include <cmath>
 #include <cstring>
 #include <memory>
@@ -9,8 +10,8 @@ namespace {
 
 template <class Signed>
 Keys integers_of(const void* data, std::size_t count, bool is_signed) {
-  if (is_signed) return std::span(static_cast<const Signed*>(data), count);
-  return std::span(static_cast<const std::make_unsigned_t<Signed>*>(data), count);
+  if (is_signed) return Keys::integers(std::span(static_cast<const Signed*>(data), count));
+  return Keys::integers(std::span(static_cast<const std::make_unsigned_t<Signed>*>(data), count));
 }
 
 // Python numbers go as integers while all of them fit 64 signed bits, and else as text, which is
@@ -79,12 +80,19 @@ void take_buffer(nb::handle container, const TakeBatch& take) {
   const char code = format.back();
   const bool native = format.find_first_of(">!") == std::string_view::npos;
   if (view.ndim != 1 || !native || format.find('T') != std::string_view::npos ||
-      std::strchr("sxbhilqnBHILQN", code) == nullptr) {
+      std::strchr("sxbhilqnBHILQNfd", code) == nullptr) {
     throw nb::type_error("an array of keys must have one dimension, and hold integers or strings");
   }
   const auto count = static_cast<std::size_t>(*view.shape);
   const nb::gil_scoped_release unlocked;
   if (code == 's' || code == 'x') return take({fixed_bytes(view, count, code == 's'), count});
+  if (code == 'f' || code == 'd') {
+    const auto at = [&](std::size_t i) {
+      return code == 'f' ? static_cast<const float*>(view.buf)[i]
+                         : static_cast<const double*>(view.buf)[i];
+    };
+    return take_floats(count, code == 'f' ? FLT_MANT_DIG : DBL_MANT_DIG, at, take);
+  }
   take({integers_at(view.buf, count, view.itemsize, code >= 'a'), count});
 }
 
@@ -95,6 +103,29 @@ Keys integers_at(const void* data, std::size_t count, std::size_t width, bool is
          : width == 4 ? integers_of<std::int32_t>(data, count, is_signed)
          : width == 2 ? integers_of<std::int16_t>(data, count, is_signed)
                       : integers_of<std::int8_t>(data, count, is_signed);
+}
+
+std::optional<std::int64_t> whole_number(double value, int digits) {
+  if (std::isnan(value)) return std::nullopt;
+  if (std::trunc(value) == value && std::abs(value) < std::ldexp(1.0, digits))
+    return static_cast<std::int64_t>(value);
+  throw nb::type_error(("a float is a key only if it is whole and below 2^" +
+                        std::to_string(digits) + ", and " + std::to_string(value) +
+                        " is not; in pandas, read such a column with dtype=\"Int64\"")
+                           .c_str());
+}
+
+void take_floats(std::size_t count, int digits, const std::function<double(std::size_t)>& at,
+                 const TakeBatch& take) {
+  std::vector<std::int64_t> numbers;
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::optional<std::int64_t> number = whole_number(at(i), digits);
+    if (!number) continue;
+    numbers.push_back(*number);
+    places.push_back(i);
+  }
+  take({numbers, count, places.data()});
 }
 
 std::optional<Key> to_key(PyObject* item, nb::object& spare) {
@@ -112,11 +143,10 @@ std::optional<Key> to_key(PyObject* item, nb::object& spare) {
     return to_key(spare.ptr(), spare);
   }
   if (PyBytes_Check(item)) return std::string_view(PyBytes_AS_STRING(item), PyBytes_GET_SIZE(item));
-  // pandas writes a null as its NA, or as a float that is not a number.
-  if (item == Py_None || (PyFloat_Check(item) && std::isnan(PyFloat_AS_DOUBLE(item))) ||
-      (!PyLong_Check(item) && std::string_view(Py_TYPE(item)->tp_name).ends_with("NAType"))) {
+  if (PyFloat_Check(item)) return whole_number(PyFloat_AS_DOUBLE(item), DBL_MANT_DIG);
+  if (item == Py_None ||
+      (!PyLong_Check(item) && std::string_view(Py_TYPE(item)->tp_name).ends_with("NAType")))
     return std::nullopt;
-  }
   if (PyByteArray_Check(item) || PyMemoryView_Check(item)) {
     spare = nb::bytes(nb::handle(item));
     return to_key(spare.ptr(), spare);

@@ -41,6 +41,13 @@ inline std::string_view ascii_text(PyObject* item) {
 // Nothing for a null. `spare` may hold the key's text.
 std::optional<Key> to_key(PyObject* item, nb::object& spare);
 
+// pandas turns a column of integers into floats once it has a null, which is then NaN. So a whole
+// float is that integer, unless it has more than `digits` bits and may have been rounded.
+std::optional<std::int64_t> whole_number(double value, int digits);
+// `at(i)` gives item i, which is a null if it is NaN.
+void take_floats(std::size_t count, int digits, const std::function<double(std::size_t)>& at,
+                 const TakeBatch& take);
+
 // `width` is 1, 2, 4 or 8 bytes.
 Keys integers_at(const void* data, std::size_t count, std::size_t width, bool is_signed);
 

@@ -52,6 +52,7 @@ nb::dict to_dict(const Info& info) {
   fields["file_bytes"] = info.file_bytes;
   fields["state"] = to_string(info.state);
   fields["interrupted"] = info.interrupted;
+  fields["sealed_unchecked"] = info.sealed_unchecked;
   return fields;
 }
 
@@ -90,7 +91,7 @@ class Options {
             parsed("hash", parse_hash),
             parsed("funnel", parse_funnel),
             get<std::uint64_t>("seed"),
-            get<std::uint64_t>("min_keys").value_or(0),
+            get<std::uint64_t>("min_keys"),
             except ? std::optional(Input{.files = {*except}}) : std::nullopt,
             limits.threads,
             limits.memory,
@@ -199,6 +200,7 @@ void bind_reader(nb::module_& module) {
              return info_from([filter = self.share()] { return filter.info(); });
            })
       .def("_identity", [](const Reader& self) { return self.share().identity(); })
+      .def("_kind", [](const Reader& self) { return to_string(self.share().kind()); })
       .def("_close", [](Reader& self) { self.filter.reset(); });
 }
 
@@ -291,6 +293,7 @@ void bind_slices(nb::module_& module) {
              self.add({static_cast<const std::uint64_t*>(hashes.data()), hashes.size() / 8});
            })
       .def("distinct_keys", &Slice::distinct_keys, Unlocked())
+      .def("least_hash", &Slice::least_hash, Unlocked())
       .def("write", &Slice::write, Unlocked());
   module.def("join_slices", [](const Path& path, const nb::dict& options, std::uint64_t keys,
                                const std::vector<Path>& slices) {
@@ -302,6 +305,7 @@ void bind_slices(nb::module_& module) {
 
 void bind_functions(nb::module_& module) {
   module.def("version", version);
+  module.def("available_threads", available_threads);
   module.def("create", [](const Path& path, const nb::dict& options) {
     return info_from([&, shape = Options(options).shape(), build = Options(options).build()] {
       return create(path, shape, build);
@@ -310,7 +314,7 @@ void bind_functions(nb::module_& module) {
   module.def("merge", [](const Path& out, const std::vector<Path>& inputs, const std::string& op,
                          const nb::dict& options) {
     const MergeOptions merging{parse_merge_op(op), Options(options).get<double>("fpr"),
-                               Options(options).resources()};
+                               Options(options).resources(), Options(options).build().key};
     return info_from([&] { return merge(out, inputs, merging); });
   });
   module.def(

@@ -22,7 +22,11 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Words = hn::CappedTag<u64, kWordsPerLine>;
 using Vector = hn::Vec<Words>;
 inline constexpr Words kWords;
-inline constexpr size_t kLanes = hn::MaxLanes(kWords);
+
+// Where vectors are scalable, as with SVE, it is known only at run time.
+HWY_INLINE size_t lanes() {
+  return hn::Lanes(kWords);
+}
 
 // Keys go through a tile in groups. A group is addressed, prefetched a few groups later, and
 // tested kAhead keys after that, all in one loop, so that hashing hides in the wait for memory.
@@ -79,7 +83,7 @@ HWY_INLINE Vector spread(u64 picks, size_t first) {
 HWY_INLINE bool line_has(const u8* line, u64 shifts) {
   const auto* words = reinterpret_cast<const u64*>(line);
   Vector all = hn::Shl(hn::Load(kWords, words), spread(shifts, 0));
-  for (size_t w = kLanes; w < kWordsPerLine; w += kLanes) {
+  for (size_t w = lanes(); w < kWordsPerLine; w += lanes()) {
     all = hn::And(all, hn::Shl(hn::Load(kWords, words + w), spread(shifts, w)));
   }
   const hn::RebindToSigned<Words> signs;
@@ -88,7 +92,7 @@ HWY_INLINE bool line_has(const u8* line, u64 shifts) {
 
 HWY_INLINE void line_set(u8* line, u64 shifts) {
   auto* words = reinterpret_cast<u64*>(line);
-  for (size_t w = 0; w < kWordsPerLine; w += kLanes) {
+  for (size_t w = 0; w < kWordsPerLine; w += lanes()) {
     const Vector bits = hn::Shr(hn::Set(kWords, u64{1} << 63), spread(shifts, w));
     hn::Store(hn::Or(hn::Load(kWords, words + w), bits), kWords, words + w);
   }
@@ -101,17 +105,22 @@ struct Ring {
 };
 
 // Addresses line number `round` of a vector of hashes.
-HWY_INLINE void address(Vector hashes, u64 pages, unsigned round, Ring& ring, size_t at) {
-  const Vector count = hn::Set(kWords, pages);
+HWY_INLINE void address(Vector hashes, BloomGeometry geometry, unsigned round, Ring& ring,
+                        size_t at) {
+  const Vector count = hn::Set(kWords, geometry.pages);
   // The page and the place in it, as a number with 32 bits on each side of the point.
   const Vector place = hn::Add(multiply_low_halves(hn::ShiftRight<32>(hashes), count),
                                hn::ShiftRight<32>(multiply_low_halves(hashes, count)));
   Vector offset = hn::AndNot(hn::Set(kWords, kLineBytes - 1), hn::ShiftRight<20>(place));
-  Vector picks = step_lanes(hashes);
+  Vector picks = step_lanes(hn::Xor(hashes, hn::Set(kWords, geometry.salt)));
+  const Vector in_page = hn::Set(kWords, kPageBytes - 1);
+  if (geometry.salt != 0) {
+    offset = hn::Or(hn::AndNot(in_page, offset), hn::ShiftLeft<6>(hn::ShiftRight<58>(picks)));
+    picks = step_lanes(picks);
+  }
   if (round != 0) {
     const Vector hops = multiply_low_halves(hn::Or(hashes, hn::Set(kWords, 1)),
                                             hn::Set(kWords, round * kLineBytes));
-    const Vector in_page = hn::Set(kWords, kPageBytes - 1);
     offset = hn::Or(hn::AndNot(in_page, offset), hn::And(in_page, hn::Add(offset, hops)));
     for (unsigned i = 0; i < round; ++i) picks = step_lanes(step_lanes(picks));
   }
@@ -122,16 +131,17 @@ HWY_INLINE void address(Vector hashes, u64 pages, unsigned round, Ring& ring, si
 // Calls `visit(i, line, shifts)` for each of `count` keys, a multiple of kGroup, and `before(i)`
 // ahead of each group. `hashes_at(i)` gives the vector of hashes from key i on.
 template <class Hashes, class Before, class Visit>
-HWY_INLINE void sweep(const u8* pages, u64 page_count, unsigned round, size_t count,
+HWY_INLINE void sweep(Pages pages, BloomGeometry geometry, unsigned round, size_t count,
                       Hashes hashes_at, Before before, Visit visit) {
   Ring ring;
   const auto prepare = [&](size_t at) HWY_ATTR {
-    for (size_t i = 0; i < kGroup; i += kLanes) {
-      address(hashes_at(at + i), page_count, round, ring, at % kRing + i);
+    for (size_t i = 0; i < kGroup; i += lanes()) {
+      address(hashes_at(at + i), geometry, round, ring, at % kRing + i);
     }
   };
   for (size_t i = 0; i < std::min(count, kLead); i += kGroup) prepare(i);
-  for (size_t i = 0; i < std::min(count, kAhead); ++i) __builtin_prefetch(pages + ring.offsets[i]);
+  for (size_t i = 0; i < std::min(count, kAhead); ++i)
+    __builtin_prefetch(pages.at(ring.offsets[i]));
   for (size_t at = 0; at < count; at += kGroup) {
     if (at + kLead < count) prepare(at + kLead);
     before(at);
@@ -140,14 +150,14 @@ HWY_INLINE void sweep(const u8* pages, u64 page_count, unsigned round, size_t co
     const u64* shifts = ring.shifts + at % kRing;
 #pragma GCC unroll 16
     for (size_t i = 0; i < kGroup; ++i) {
-      __builtin_prefetch(pages + later[i]);
-      visit(at + i, pages + offsets[i], shifts[i]);
+      __builtin_prefetch(pages.at(later[i]));
+      visit(at + i, pages.at(offsets[i]), shifts[i]);
     }
   }
 }
 
 inline bool bloom_test_one(const u8* pages, BloomGeometry geometry, u64 hash) {
-  BloomProbe probe(hash, geometry.pages);
+  BloomProbe probe(hash, geometry);
   bool hit = line_has(pages + probe.line() * kLineBytes, ~probe.picks() & kPickBits);
   if (geometry.lines == 1) return hit;
   // The first two lines go without a branch between them, so that their loads overlap.
@@ -175,13 +185,13 @@ inline constexpr auto kSetBits = [] {
 // They are gathered some groups after their test: a store whose address waits for a cache miss
 // would hold up every load behind it.
 template <class Hashes>
-HWY_INLINE void test_tile(const u8* pages, BloomGeometry geometry, size_t count, Hashes hashes_at,
+HWY_INLINE void test_tile(Pages pages, BloomGeometry geometry, size_t count, Hashes hashes_at,
                           bool* hits) {
   const auto record = [hits](size_t i, const u8* line, u64 shifts)
                           HWY_ATTR { hits[i] = line_has(line, shifts); };
   if (geometry.lines == 1) {
     sweep(
-        pages, geometry.pages, 0, count, hashes_at, [](size_t) {}, record);
+        pages, geometry, 0, count, hashes_at, [](size_t) {}, record);
     return;
   }
   HWY_ALIGN u64 hashes[kTile];
@@ -196,7 +206,7 @@ HWY_INLINE void test_tile(const u8* pages, BloomGeometry geometry, size_t count,
   };
   constexpr size_t kLag = 4 * kGroup;
   sweep(
-      pages, geometry.pages, 0, count,
+      pages, geometry, 0, count,
       [&](size_t i) HWY_ATTR {
         const Vector some = hashes_at(i);
         hn::Store(some, kWords, hashes + i);
@@ -209,15 +219,15 @@ HWY_INLINE void test_tile(const u8* pages, BloomGeometry geometry, size_t count,
   for (size_t at = count - std::min(count, kLag); at < count; at += kGroup) gather(at);
 
   const auto survivors = [&](size_t at) HWY_ATTR {
-    HWY_ALIGN u64 some[kLanes];
-    for (size_t i = 0; i < kLanes; ++i) some[i] = hashes[owners[at + i]];
+    HWY_ALIGN u64 some[hn::MaxLanes(kWords)];
+    for (size_t i = 0; i < lanes(); ++i) some[i] = hashes[owners[at + i]];
     return hn::Load(kWords, some);
   };
   // Few false positives get past one more line, so they are not sifted out again.
   for (; left % kGroup != 0; ++left) owners[left] = owners[0];
   for (unsigned round = 1; round < geometry.lines; ++round) {
     sweep(
-        pages, geometry.pages, round, left, survivors, [](size_t) {},
+        pages, geometry, round, left, survivors, [](size_t) {},
         [&](size_t i, const u8* line, u64 shifts)
             HWY_ATTR { hits[owners[i]] &= line_has(line, shifts); });
   }
@@ -233,7 +243,8 @@ HWY_INLINE void test_keys(const u8* pages, BloomGeometry geometry, u64 salt,
       const Vector some = hn::LoadU(kWords, from + i);
       return kMix ? mix_lanes(some, salt) : some;
     };
-    test_tile(pages, geometry, std::min(kTile, whole - at), hashes_at, hits + at);
+    test_tile({const_cast<u8*>(pages)}, geometry, std::min(kTile, whole - at), hashes_at,
+              hits + at);
   }
   for (size_t i = whole; i < keys.size(); ++i) {
     hits[i] = bloom_test_one(pages, geometry, kMix ? mix(keys[i] ^ salt) : keys[i]);
@@ -250,32 +261,30 @@ inline void bloom_test_integers(const u8* pages, BloomGeometry geometry, u64 sal
   test_keys<true>(pages, geometry, salt, values, hits);
 }
 
-inline void bloom_add(u8* pages, BloomGeometry geometry, std::span<const u64> hashes) {
+inline void bloom_add(Pages pages, BloomGeometry geometry, std::span<const u64> hashes) {
   const size_t whole = hashes.size() - hashes.size() % kGroup;
   for (size_t at = 0; at < whole; at += kTile) {
     for (unsigned round = 0; round < geometry.lines; ++round) {
       sweep(
-          pages, geometry.pages, round, std::min(kTile, whole - at),
+          pages, geometry, round, std::min(kTile, whole - at),
           [from = hashes.data() + at](size_t i) HWY_ATTR { return hn::LoadU(kWords, from + i); },
-          [](size_t) {},
-          [](size_t, const u8* line, u64 shifts)
-              HWY_ATTR { line_set(const_cast<u8*>(line), shifts); });
+          [](size_t) {}, [](size_t, u8* line, u64 shifts) HWY_ATTR { line_set(line, shifts); });
     }
   }
   for (const u64 hash : hashes.subspan(whole)) {
-    BloomProbe probe(hash, geometry.pages);
+    BloomProbe probe(hash, geometry);
     for (unsigned round = 0; round < geometry.lines; ++round, probe.next()) {
-      line_set(pages + probe.line() * kLineBytes, ~probe.picks() & kPickBits);
+      line_set(pages.at(probe.line() * kLineBytes), ~probe.picks() & kPickBits);
     }
   }
 }
 
 inline void mix_integers(std::span<const u64> values, u64 salt, u64* hashes) {
   size_t i = 0;
-  for (; i + kLanes <= values.size(); i += kLanes) {
+  for (; i + lanes() <= values.size(); i += lanes()) {
     hn::StoreU(mix_lanes(hn::LoadU(kWords, values.data() + i), salt), kWords, hashes + i);
   }
-  for (; kLanes > 1 && i < values.size(); ++i) hashes[i] = mix(values[i] ^ salt);
+  for (; i < values.size(); ++i) hashes[i] = mix(values[i] ^ salt);
 }
 
 }  // namespace bitsieve::HWY_NAMESPACE

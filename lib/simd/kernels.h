@@ -28,7 +28,6 @@ enum class BitOp { either, both, only_first, one };
 struct Kernels {
   const char* name;
 
-  // `pages` is the address that page 0 has, or would have: a window passes its own less its offset.
   void (*bloom_test)(const u8* pages, BloomGeometry geometry, std::span<const u64> hashes,
                      bool* hits);
   // The same for hashes mix(value ^ salt).
@@ -36,7 +35,7 @@ struct Kernels {
                               std::span<const u64> values, bool* hits);
   bool (*bloom_test_one)(const u8* pages, BloomGeometry geometry, u64 hash);
   // Plain stores: no one else may be writing to these pages.
-  void (*bloom_add)(u8* pages, BloomGeometry geometry, std::span<const u64> hashes);
+  void (*bloom_add)(Pages pages, BloomGeometry geometry, std::span<const u64> hashes);
   void (*mix_integers)(std::span<const u64> values, u64 salt, u64* hashes);
 
   // These take whole pages. `mask` selects the bits of each word that count.

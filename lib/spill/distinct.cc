@@ -135,6 +135,15 @@ void NumberSet::insert(std::span<const u64> numbers, bool* fresh) {
   size_ += added;
 }
 
+u64 least_record(const Partitioner& records) {
+  u64 least = kMaxU64;
+  for (size_t i = 0; i < records.parts() && least == kMaxU64; ++i) {
+    records.part(i).read_all<u64>(
+        [&](std::span<const u64> run) { least = std::min(least, std::ranges::min(run)); });
+  }
+  return least;
+}
+
 u64 count_distinct(const Partitioner& records, const Budget& budget, u64 memory) {
   const u64 bytes = records.bytes();
   const unsigned threads = bytes < kMiB ? 1 : budget.threads;

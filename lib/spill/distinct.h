@@ -25,5 +25,7 @@ class NumberSet {
 
 // The exact number of different records of 8 bytes, for which it may use `memory`.
 u64 count_distinct(const Partitioner& records, const Budget& budget, u64 memory);
+// The least of them, or the largest u64 if there are none.
+u64 least_record(const Partitioner& records);
 
 }  // namespace bitsieve

@@ -15,20 +15,22 @@ class Extent {
  public:
   Extent() = default;
   static Extent in_memory(const u8* data, size_t size) {
-    return {reinterpret_cast<u64>(data), size, false};
+    return {reinterpret_cast<u64>(data), size, 0};
   }
-  static Extent on_disk(u64 offset, size_t size) { return {offset, size, true}; }
 
   size_t size() const { return size_; }
 
  private:
   friend class Spool;
-  Extent(u64 where, size_t size, bool on_disk)
-      : where_(where), size_(static_cast<u32>(size)), on_disk_(on_disk) {}
+  Extent(u64 where, size_t size, u32 check)
+      : where_(where), size_(static_cast<u32>(size)), check_(check) {}
+
+  bool on_disk() const { return check_ != 0; }
 
   u64 where_ = 0;
   u32 size_ = 0;
-  bool on_disk_ = false;
+  // Of bytes on disk. No one syncs the file, so a write that fails late shows only in them.
+  u32 check_ = 0;
 };
 
 // Keeps pieces of bytes for later: in memory up to a limit, and then in one unnamed temporary

@@ -7,12 +7,15 @@
 #include "keys/key_list.h"
 #include "kinds/bitmap.h"
 #include "kinds/cells.h"
+#include "kinds/classic.h"
+#include "store/sampled_rate.h"
+#include "store/segment_writer.h"
 
 namespace bitsieve {
 namespace {
 
 constexpr u64 kStripLength = 64;
-constexpr u64 kTableStep = kHugePageBytes / 8;
+constexpr u64 kTableStep = 16 * kWindowPages;  // Their pages take address space, though unread.
 
 double ratio(u64 part, u64 whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
@@ -27,6 +30,7 @@ SegmentInfo describe_entry(const Design& design, const SegmentEntry& entry) {
   info.pages = entry.pages(design.kind);
   info.m = entry.cells;
   info.k = entry.k;
+  info.salt = entry.salt;
   info.capacity = is_exact(design.kind) ? entry.cells : entry.capacity;
   info.fpr_target = entry.fpr;
   if (design.kind == Kind::bitmap || design.kind == Kind::tally) {
@@ -35,28 +39,41 @@ SegmentInfo describe_entry(const Design& design, const SegmentEntry& entry) {
   return info;
 }
 
-SegmentInfo describe_segment(const Store& store, const Segment& segment) {
+// Passes on the sum of each page's cells.
+template <class Take>
+void each_sum(const Store& store, unsigned segment, u64 first, u64 end, Take take) {
+  std::vector<u64> open;
+  for (; first < end; first += kTableStep) {
+    const u64 count = std::min(kTableStep, end - first);
+    store.with_pages(segment, first, count, false, [&](const SegmentPages& pages) {
+      for (u64 number = first; number < first + count; ++number) {
+        const PageEntry entry = pages.page_entry(number);
+        entry.is_open() ? open.push_back(number) : take(entry.sum());
+      }
+    });
+    for (const u64 number : std::exchange(open, {})) {
+      store.with_pages(segment, number, 1, true, [&](const SegmentPages& pages) {
+        pages.examine(number);
+        take(take_census(store.kind(), pages.page(number)).sum);
+      });
+    }
+  }
+}
+
+SegmentInfo describe_segment(const Store& store, unsigned index) {
   const Kind kind = store.kind();
-  const SegmentEntry& entry = segment.entry();
+  const SegmentEntry& entry = store.entries()[index];
   SegmentInfo info = describe_entry(store.design(), entry);
-  info.keys = segment.keys();
+  info.keys = store.word(key_count_word(index));
   const u64 stretches = std::min(kStripLength, info.pages);
   SumHistogram sums;
   for (u64 stretch = 0, number = 0; stretch < stretches; ++stretch) {
-    const u64 start = number;
+    const u64 start = std::exchange(number, info.pages * (stretch + 1) / stretches);
     u64 total = 0;
-    for (; number < info.pages * (stretch + 1) / stretches; ++number) {
-      if (number % kTableStep == 0) {
-        segment.mapping().release(0, 8 * number);
-        segment.mapping().will_read(8 * number, 8 * std::min(kTableStep, info.pages - number));
-      }
-      const PageEntry page = segment.page_entry(number);
-      if (page.is_open()) segment.examine(number);
-      const u64 sum = page.is_open() ? take_census(kind, segment.page(number)).sum : page.sum();
+    each_sum(store, index, start, number, [&](u64 sum) {
       total += sum;
       sums.add(sum);
-      if (page.is_open()) segment.release(number, 1);
-    }
+    });
     const u64 per_page = cells_per_page(kind);
     info.strip.push_back(ratio(total, std::min(number * per_page, entry.cells) - start * per_page));
     info.bits_set += total;
@@ -74,6 +91,7 @@ SegmentInfo describe_segment(const Store& store, const Segment& segment) {
     info.bits_set = 0;
   }
   info.fpr_now = present_rate(store.design(), entry, sums, occupied);
+  if (defies_theory(store.design(), entry)) info.fpr_now = sampled_rate(store, info.fpr_now);
   return info;
 }
 
@@ -107,25 +125,21 @@ Info summarize(const Header& header, std::vector<SegmentInfo> segments) {
 }  // namespace
 
 bool was_interrupted(const Store& store) {
-  if (!traits(store.kind()).counts_repeats) return false;
-  if ((store.word(Word::notes) & kNoteInterrupted) != 0) return true;
-  // A writer locks before it counts itself in, and unlocks after it counts itself out.
-  for (;;) {
-    const u64 epoch = store.word(Word::epoch);
-    const u64 writers = store.word(Word::writers);
-    if (writers == 0 || store.live_writers() >= writers) return false;
-    if (store.word(Word::writers) == writers && store.word(Word::epoch) == epoch) return true;
-  }
+  // In this order, since whoever notes a death clears its traces afterwards.
+  return traits(store.kind()).counts_repeats &&
+         (store.died_while_counting() || (store.word(Word::notes) & kNoteInterrupted) != 0);
 }
 
 Info describe(const Store& store) {
   std::vector<SegmentInfo> segments;
-  for (const Segment* segment : store.segments())
-    segments.push_back(describe_segment(store, *segment));
+  while (segments.size() < store.entries().size())
+    segments.push_back(describe_segment(store, segments.size()));
+  if (!store.is_intact()) store.overwritten();
   Info info = summarize(store.header(), std::move(segments));
   info.file_bytes = store.file().size();
   info.state = store.state();
   info.interrupted = was_interrupted(store);
+  info.sealed_unchecked = was_sealed_unchecked(store);
   if (info.kind == Kind::counting) info.stuck_counters = store.word(Word::full_cells);
   if (info.kind == Kind::ranges && info.m != 0) {
     WideCount members;

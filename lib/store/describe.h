@@ -5,7 +5,8 @@
 
 namespace bitsieve {
 
-// Reads the header, the page tables, and only the pages that a writer has open.
+// Reads the header, the page tables, and the pages that a writer has open. It also samples a filter
+// whose hash is too weak for its rate to follow from its fill.
 Info describe(const Store& store);
 
 // The same for a file that does not exist, as it would be at capacity.
@@ -14,7 +15,11 @@ Info describe_plan(const Header& header, std::span<const SegmentEntry> entries);
 // Checks every byte.
 Verification verify_store(const Store& store, const Budget& budget);
 
-// Whether a writer has died, lately or long ago, in a kind where that leaves counts in doubt.
+// Whether a change of counts has stopped half way, lately or long ago.
 bool was_interrupted(const Store& store);
+
+inline bool was_sealed_unchecked(const Store& store) {
+  return (store.word(Word::notes) & kNoteSealedUnchecked) != 0;
+}
 
 }  // namespace bitsieve

@@ -4,9 +4,12 @@
 
 #include "format/foreign.h"
 #include "kinds/kind.h"
+#include "os/page_cache.h"
 
 namespace bitsieve {
+namespace {
 
+// The options of `import` that most likely read a regular file; empty if none would.
 std::string guess_import_options(const File& file) {
   std::string start(kForeignSampleBytes, '\0');
   start.resize(file.read_at(0, start.data(), start.size()));
@@ -15,6 +18,8 @@ std::string guess_import_options(const File& file) {
   file.read_at(file.size() - 1, &last, 1);
   return guess_foreign_format(start, last, file.size());
 }
+
+}  // namespace
 
 File open_filter_file(const fs::path& path, bool writable) {
   File file = File::open(path, (writable ? O_RDWR : O_RDONLY) | O_NONBLOCK);
@@ -38,14 +43,18 @@ File open_filter_file(const fs::path& path, bool writable) {
   if (static_cast<u64>(status.st_size) < kHeaderBytes) {
     fail(ErrorCode::damaged, path, ": damaged: it is cut short within its header");
   }
+  // A live writer has done the waiting.
+  if (writable && is_on_overlay(file) && count_writers(file) == 0) wait_for_readers_to_look(file);
   return file;
 }
 
 HeaderPage::HeaderPage(File file, bool writable)
     : file_(std::move(file)),
       name_(file_.name()),
+      id_(file_.id()),
       writable_(writable),
-      mapping_(file_, 0, kHeaderBytes, writable) {
+      mapping_(file_, 0, kHeaderBytes, writable),
+      fixed_checksum_(plain(kFixedChecksumAt)) {
   header_ = decoding([&] { return decode_header(bytes()); });
   if (!design_fault(header_.design).empty())
     damaged("its kind, hash and key rule do not go together");
@@ -67,6 +76,51 @@ State HeaderPage::state() const {
     if (live_writers() != 0) return State::writing;
     if (word(Word::epoch) == epoch) return State::unclean;
   }
+}
+
+u64 HeaderPage::cache_voucher() const {
+  // The top bit keeps it apart from every epoch.
+  if (cache_voucher_ == 0) {
+    if (const std::optional<u64> id = page_cache_id(id_)) cache_voucher_ = *id | u64{1} << 63;
+  }
+  return cache_voucher_;
+}
+
+bool HeaderPage::marks_are_complete() const {
+  const u64 voucher = plain(kVoucherAt);
+  return voucher != 0 && (voucher == word(Word::epoch) || voucher == cache_voucher());
+}
+
+bool HeaderPage::any_flag(Flag flag, bool alive) const {
+  for (u64 writer = 0; writer < kMaxWriters; ++writer) {
+    if (writer % 32 == 0 && plain(kFlagsAt + writer / 4) == 0) {
+      writer += 31;
+      continue;
+    }
+    const auto raised = [&] { return (flags_of(writer) & bit_of(writer, flag)) != 0; };
+    // A writer that has just left lowered its flags before it unlocked.
+    if (raised() && (file_.count_locks(kFirstFlaggedLock + writer, 1) != 0) == alive && raised())
+      return true;
+  }
+  return false;
+}
+
+bool HeaderPage::died_while_counting() const {
+  // A writer locks before it counts itself in, and unlocks after it counts itself out.
+  for (;;) {
+    const u64 epoch = word(Word::epoch);
+    const u64 writers = word(Word::writers);
+    // Flags never go to disk, so they tell nothing where the marks may have been lost.
+    const bool died = epoch % 2 != 0 && (any_flag(Flag::counting, false) ||
+                                         (!marks_are_complete() && writers > live_writers()));
+    if (!died || (word(Word::writers) == writers && word(Word::epoch) == epoch)) return died;
+  }
+}
+
+void HeaderPage::overwritten() const {
+  fail(ErrorCode::damaged, name_,
+       ": was overwritten while it was in use; replace a live file with `bitsieve install` or mv, "
+       "never with cp");
 }
 
 }  // namespace bitsieve

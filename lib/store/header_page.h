@@ -15,14 +15,24 @@ inline constexpr u64 kTurnLock = 1;  // Held from test to change by dedup and by
 inline constexpr u64 kFirstStripeLock = 16;  // See StoreLocks.
 inline constexpr unsigned kStripes = 4;
 inline constexpr u64 kFirstWriterLock = 1024;  // Each live writer holds one byte from here on.
-inline constexpr u64 kMaxWriters = 1 << 16;
+inline constexpr u64 kWriterLocks = 1 << 16;
+// The last of those bytes, each of which goes with two flags in the header.
+inline constexpr u64 kMaxWriters = (static_cast<u32>(Word::first_key_count) - kFlagsAt) * 4;
+inline constexpr u64 kFirstFlaggedLock = kFirstWriterLock + kWriterLocks - kMaxWriters;
 
-inline u64 count_writers(const File& file) {
-  return file.count_locks(kFirstWriterLock, kMaxWriters);
+enum class Flag : u8 {
+  busy = 1,      // The writer is marking or changing pages.
+  counting = 2,  // It has begun a change of counts, and not finished it.
+};
+
+// The epoch of a file that is replaced by a change of its keys, at the moment of the rename.
+constexpr bool is_being_succeeded(u64 epoch) {
+  return epoch % 4 == 2;
 }
 
-// The options of `import` that most likely read a regular file; empty if none would.
-std::string guess_import_options(const File& file);
+inline u64 count_writers(const File& file) {
+  return file.count_locks(kFirstWriterLock, kWriterLocks);
+}
 
 // Opens a filter file without blocking on a FIFO. Throws ErrorCode::not_a_filter for any other.
 File open_filter_file(const fs::path& path, bool writable);
@@ -34,6 +44,7 @@ class HeaderPage {
 
   const fs::path& name() const { return name_; }
   const File& file() const { return file_; }
+  FileId id() const { return id_; }
   // Lets go of the descriptor, for a job that holds hundreds of files and needs no new segments.
   void close_file() { file_.close(); }
   bool writable() const { return writable_; }
@@ -49,12 +60,28 @@ class HeaderPage {
   // Atomically replaces the value v by change(v), and returns v.
   u64 update_word(Word which, const std::function<u64(u64)>& change) const;
 
-  // This process's own lock cannot be seen through the descriptor that holds it.
-  void set_own_writer(bool joined) { own_writer_ = joined; }
-  u64 live_writers() const {
-    return (own_writer_ ? 1 : 0) + (file_.is_open() ? count_writers(file_) : 0);
-  }
+  u64 live_writers() const { return file_.is_open() ? count_writers(file_) : 0; }
   State state() const;
+  void sync_header() const { mapping_.sync(0, kHeaderBytes); }
+
+  // The voucher while marks may be in memory alone, or 0 if no such voucher can be made.
+  u64 cache_voucher() const;
+  // Whether every page that a writer has changed is sure to be marked open.
+  bool marks_are_complete() const;
+  // The byte that holds a writer's flags, and a flag's bit in it.
+  std::atomic_ref<u8> flags_of(u64 writer) const {
+    return std::atomic_ref(bytes()[kFlagsAt + writer / 4]);
+  }
+  static u8 bit_of(u64 writer, Flag flag) { return static_cast<u8>(flag) << writer % 4 * 2; }
+  // Whether a writer that has this flag raised lives, or with `alive` false, has died.
+  bool any_flag(Flag flag, bool alive) const;
+  // Whether a writer that has died may have left a change of counts half done, since the notes were
+  // last brought up to date.
+  bool died_while_counting() const;
+
+  // False once another file has been copied over this one, unless that has the same fixed part.
+  bool is_intact() const { return plain(kFixedChecksumAt).load() == fixed_checksum_; }
+  [[noreturn]] void overwritten() const;
 
   template <class... Pieces>
   [[noreturn]] void damaged(const Pieces&... pieces) const {
@@ -73,17 +100,20 @@ class HeaderPage {
     }
   }
 
-  std::atomic_ref<u64> stored(Word which) const {
-    return std::atomic_ref(*reinterpret_cast<u64*>(bytes() + static_cast<u32>(which)));
+  std::atomic_ref<u64> plain(u32 offset) const {
+    return std::atomic_ref(*reinterpret_cast<u64*>(bytes() + offset));
   }
+  std::atomic_ref<u64> stored(Word which) const { return plain(static_cast<u32>(which)); }
 
  private:
   File file_;
   fs::path name_;
+  FileId id_;
   bool writable_;
-  bool own_writer_ = false;
   Mapping mapping_;
+  u64 fixed_checksum_;
   Header header_;
+  mutable std::atomic<u64> cache_voucher_ = 0;
 };
 
 }  // namespace bitsieve

@@ -29,10 +29,39 @@ File open_old_file(const fs::path& path) {
   return old;
 }
 
-void require_no_writers(const File& old) {
-  if (count_writers(old) == 0) return;
-  fail(ErrorCode::refused, old.name(),
-       ": has live writers, whose keys would be lost; stop them before replacing it");
+// Nothing for a file that is empty, damaged or from a newer release.
+std::optional<KeyRule> rule_of(const File& old) {
+  std::array<u8, kHeaderBytes> page{};
+  old.read_at(0, page.data(), page.size());
+  try {
+    return decode_header(page.data()).design.rule;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+void check_old_file(const File& old, const Replacement& terms) {
+  if (count_writers(old) != 0) {
+    fail(ErrorCode::refused, old.name(),
+         ": has live writers, whose keys would be lost; stop them before replacing it");
+  }
+  const std::optional<KeyRule> rule = terms.unnamed_rule ? rule_of(old) : std::nullopt;
+  if (!rule || rule == terms.unnamed_rule) return;
+  const std::string wanted = to_string(*terms.unnamed_rule);
+  fail(ErrorCode::refused, old.name(), ": not replaced: its key rule is ", to_string(*rule),
+       " and the new file's would be ", wanted,
+       ", so its readers would miss keys; build with --key ", to_string(*rule), ", or give --key ",
+       wanted, " to change the rule");
+}
+
+// Readers watch the epoch. It moves before the rename too, so that a crash cannot hide the new
+// file.
+void replace_and_tell_readers(NewFile& file, const File& old) {
+  const HeaderPage head(old.duplicate(), true);
+  const u64 epoch = head.word(Word::epoch) / 4 * 4;
+  head.set_word(Word::epoch, epoch + 2);
+  file.replace();
+  head.set_word(Word::epoch, epoch + 4);
 }
 
 Blob write_blob(const File& file, const std::string& content, u64& end) {
@@ -54,11 +83,19 @@ const fs::path& checked(const fs::path& path, Output::Mode mode) {
 
 }  // namespace
 
-void require_replaceable(const fs::path& path) {
-  if (const File old = open_old_file(path); old.is_open()) require_no_writers(old);
+void Replacement::set_rule(KeyRule rule, std::optional<KeyRule> named) {
+  if (named && named != rule) {
+    fail(ErrorCode::invalid_argument, "--key ", to_string(*named),
+         " is not the new file's key rule, which is ", to_string(rule));
+  }
+  if (!named) unnamed_rule = rule;
 }
 
-void publish(NewFile& file, std::span<const Witness> sources) {
+void require_replaceable(const fs::path& path, const Replacement& terms) {
+  if (const File old = open_old_file(path); old.is_open()) check_old_file(old, terms);
+}
+
+void publish(NewFile& file, const Replacement& terms) {
   for (;;) {
     const File old = open_old_file(file.target());
     if (!old.is_open()) {
@@ -69,15 +106,15 @@ void publish(NewFile& file, std::span<const Witness> sources) {
     const ByteLock gate(old, kGateLock,
                         (::fcntl(old.descriptor(), F_GETFL) & O_ACCMODE) == O_RDONLY);
     if (file_id(file.target()) != old.id()) continue;
-    require_no_writers(old);
-    for (const Witness& source : sources) {
+    check_old_file(old, terms);
+    for (const Witness& source : terms.sources) {
       if (source.id == old.id() &&
           HeaderPage(old.duplicate(), false).word(Word::epoch) == source.epoch)
         continue;
       fail(ErrorCode::refused, file.file().name(),
            ": changed while it was being read; run this again");
     }
-    return file.replace();
+    return terms.succeeds ? replace_and_tell_readers(file, old) : file.replace();
   }
 }
 
@@ -95,13 +132,9 @@ const SegmentEntry& Contents::place(SegmentEntry entry) {
 void complete_file(const File& file, Contents contents) {
   Header& header = contents.header;
   u64 end = contents.end_of_segments();
-  const std::string exceptions = contents.exceptions.encode();
-  if (exceptions.size() > kMaxExceptionBytes) {
-    fail(ErrorCode::invalid_argument, "the exceptions take more than the limit of ",
-         size_text(kMaxExceptionBytes));
-  }
-  header.exception_count = contents.exceptions.keys().size();
-  header.exceptions = write_blob(file, exceptions, end);
+  header.salted = std::ranges::any_of(contents.segments, &SegmentEntry::salt);
+  header.exception_count = contents.exceptions.size();
+  header.exceptions = write_blob(file, contents.exceptions.bytes(), end);
   header.attachment = write_blob(file, contents.attachment, end);
   file.resize(end);
 
@@ -147,12 +180,12 @@ void Output::restart() {
   file_.file().resize(0);
 }
 
-Info Output::commit(std::span<const Witness> sources) {
+Info Output::commit() {
   budget_.report("saving", 0, 0);
   complete_file(file_.file(), std::move(contents));
   Info info = describe(Store(file_.file().duplicate()));
   if (mode_ == Mode::replace) {
-    publish(file_, sources);
+    publish(file_, terms);
   } else if (!file_.create()) {
     refuse_to_overwrite(file_.file().name());
   }

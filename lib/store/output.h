@@ -16,12 +16,24 @@ struct Witness {
   u64 epoch = 0;
 };
 
-// Throws unless the path names nothing, an empty file, or a filter file without live writers.
-void require_replaceable(const fs::path& path);
+// What a new file must agree with, or the old one stays.
+struct Replacement {
+  // The new file's key rule, unless the caller has named it: the old file's must be the same.
+  std::optional<KeyRule> unnamed_rule = {};
+  // Files that it was made from and is to replace. What they gained meanwhile would be lost.
+  std::vector<Witness> sources = {};
+  // It is the old file with some keys added or removed, so all the old file's readers move to it.
+  bool succeeds = false;
 
-// Puts a whole, synced filter file in place. A source that is also the file being replaced must not
-// have changed, or what it gained meanwhile would be lost.
-void publish(NewFile& file, std::span<const Witness> sources = {});
+  // Throws if the caller has named another rule than the new file has.
+  void set_rule(KeyRule rule, std::optional<KeyRule> named);
+};
+
+// Throws unless the path names nothing, an empty file, or a filter file without live writers.
+void require_replaceable(const fs::path& path, const Replacement& terms = {});
+
+// Puts a whole, synced filter file in place.
+void publish(NewFile& file, const Replacement& terms);
 
 // All of a file but its pages.
 struct Contents {
@@ -30,7 +42,7 @@ struct Contents {
   std::vector<u64> key_counts = {};
   Census cells = {};
   u64 notes = 0;
-  Exceptions exceptions = {};
+  ExceptionList exceptions = {};  // In order.
   std::string attachment = {};
 
   u64 end_of_segments() const;
@@ -54,9 +66,10 @@ class Output {
   void restart();
   void require_space(u64 bytes) const { file_.require_space(bytes); }
 
-  Info commit(std::span<const Witness> sources = {});
+  Info commit();
 
   Contents contents;
+  Replacement terms;
 
  private:
   const Budget& budget_;

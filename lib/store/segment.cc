@@ -3,57 +3,22 @@
 #include <algorithm>
 #include <array>
 
-#include "kinds/cells.h"
 #include "kinds/ranges.h"
 
 namespace bitsieve {
 
 Segment::Segment(const HeaderPage& head, unsigned index, const SegmentEntry& entry,
                  std::function<bool()> may_map_whole)
-    : head_(head),
-      index_(index),
-      entry_(entry),
-      pages_(entry.pages(kind())),
+    : SegmentPages(head, index, entry),
+      page_count_(entry.pages(kind())),
       mapping_(head.file(), entry.offset, entry.bytes(kind()), head.writable()),
-      data_(mapping_.data() + entry.table_bytes(kind())),
-      checked_(pages_),
+      checked_(page_count_),
       may_map_whole_(std::move(may_map_whole)),
-      unchecked_(pages_),
-      lookups_left_(static_cast<i64>(pages_ / kPagesPerSeek + 16)) {
+      unchecked_(page_count_),
+      lookups_left_(static_cast<i64>(page_count_ / kPagesPerSeek + 16)) {
+  attach(mapping_.data(), {mapping_.data() + offset_of(0)});
   if (const auto make = traits(kind()).layout) layout_ = make(head.header().design, entry);
   mapping_.advise(Advice::scattered);
-}
-
-void Segment::damaged(u64 number, std::string_view what) const {
-  head_.damaged("page ", number, " of segment ", index_, " (at byte ",
-                entry_.offset + offset_of(number), ") ", what);
-}
-
-PageEntry Segment::page_entry(u64 number) const {
-  const PageEntry entry(stored_entry(number).load());
-  if (!entry.intact()) damaged(number, "has a bad entry in the page table");
-  return entry;
-}
-
-PageState Segment::examine(u64 number) const {
-  for (;;) {
-    const u64 epoch = head_.word(Word::epoch);
-    const PageEntry entry = page_entry(number);
-    if (!entry.is_open() && entry.matches(number, page(number))) return PageState::sealed;
-    if (epoch % 2 != 0) {
-      const u64 sum = take_census(kind(), page(number)).sum;
-      // After a power cut, a page may be on disk without its mark. Only adds can do that, and a
-      // live writer has already found all such pages.
-      if (entry.is_open() ? traits(kind()).removes || sum >= entry.sum()
-                          : sum > entry.sum() && head_.live_writers() == 0) {
-        return PageState::changed;
-      }
-    }
-    // A writer may have come or gone while the page was read.
-    std::atomic_thread_fence(std::memory_order_acquire);
-    if (page_entry(number) == entry && head_.word(Word::epoch) == epoch)
-      damaged(number, "fails its checksum");
-  }
 }
 
 void Segment::check(u64 number) const {
@@ -66,15 +31,25 @@ void Segment::advise(Advice advice) const {
   scattered_ = advice == Advice::scattered;
 }
 
+void Segment::begin_scan(Advice advice) const {
+  ++scans_;
+  advise(advice);
+}
+
+void Segment::end_scan() const {
+  if (--scans_ == 0) advise(for_lookups_);
+}
+
 void Segment::note_lookups(u64 count) const {
   if (lookups_left_.load(std::memory_order_relaxed) <= 0) return;
   const i64 before = lookups_left_.fetch_sub(static_cast<i64>(count));
-  if (before > 0 && before <= static_cast<i64>(count) && scattered_ && may_map_whole_())
-    advise(Advice::huge);
+  if (before <= 0 || before > static_cast<i64>(count) || !may_map_whole_()) return;
+  for_lookups_ = Advice::huge;
+  if (scans_ == 0) advise(Advice::huge);
 }
 
-void Segment::test_spots(std::span<const u64> spots, bool* hits) const {
-  if (all_checked()) return layout_->test(data_, spots, hits);
+void Segment::look_up_spots(std::span<const u64> spots, bool* hits) const {
+  if (all_checked()) return layout_->test(data(), spots, hits);
   note_lookups(spots.size());
   const u64 last = layout_->last_spot();
   const u64 factor = layout_->page_factor();
@@ -84,7 +59,7 @@ void Segment::test_spots(std::span<const u64> spots, bool* hits) const {
     waiting[count] = i;
     count += (spots[i] <= last) & !checked_.contains(scale(std::min(spots[i], last), factor));
   }
-  if (count == 0) return layout_->test(data_, spots, hits);
+  if (count == 0) return layout_->test(data(), spots, hits);
 
   std::array<bool, kBatchKeys> empty;
   std::fill_n(empty.begin(), spots.size(), false);
@@ -106,22 +81,23 @@ void Segment::test_spots(std::span<const u64> spots, bool* hits) const {
     kept[count] = spots[i];
     count += empty[i] ? 0 : 1;
   }
-  layout_->test(data_, {kept.data(), count}, hits);
+  layout_->test(data(), {kept.data(), count}, hits);
   for (size_t i = spots.size(); i != count; --i) hits[i - 1] = !empty[i - 1] && hits[--count];
 }
 
-void Segment::test(const Digests& keys, bool* hits) const {
+void Segment::look_up(const Digests& keys, bool* hits) const {
   if (!layout_) {
-    if (all_checked()) return search_ranges(data_, entry_.cells, keys, hits, {});
+    if (all_checked()) return search_ranges(data(), entry().cells, keys, hits, {});
     note_lookups(keys.size);
-    return search_ranges(data_, entry_.cells, keys, hits, [this](u64 number) { require(number); });
+    return search_ranges(data(), entry().cells, keys, hits,
+                         [this](u64 number) { require(number); });
   }
-  if (all_checked() && layout_->test_keys(data_, keys, hits)) return;
+  if (all_checked() && layout_->test_keys(data(), keys, hits)) return;
   const unsigned k = layout_->spots_per_key();
   layout_->each_slice(keys, [&](size_t at, std::span<const u64> spots) {
-    if (k == 1) return test_spots(spots, hits + at);
+    if (k == 1) return look_up_spots(spots, hits + at);
     std::array<bool, kBatchKeys> found;
-    test_spots(spots, found.data());
+    look_up_spots(spots, found.data());
     for (size_t i = 0; i < spots.size(); i += k)
       hits[at++] = std::memchr(&found[i], 0, k) == nullptr;
   });
@@ -140,10 +116,20 @@ void Segment::scan(u64 first, u64 count, const TakePage& take, bool keep) const 
   if (!keep) release(first, count);
 }
 
+void Segment::each_entry(const std::function<void(u64, PageEntry)>& take) const {
+  constexpr u64 kStep = kHugePageBytes / 8;
+  for (u64 first = 0; first < pages(); first += kStep) {
+    const u64 end = std::min(pages(), first + kStep);
+    mapping_.will_read(8 * first, 8 * (end - first));
+    for (u64 number = first; number < end; ++number) take(number, PageEntry(stored_entry(number)));
+    if (end != pages() || first != 0) mapping_.release(0, 8 * end);
+  }
+}
+
 void Segment::release(u64 first, u64 count) const {
   // A fault maps its neighbours too, as far as a huge page reaches.
   const auto around = [this](u64 from, u64 to) {
-    from -= std::min(from, (entry_.offset + from) % kHugePageBytes);
+    from -= std::min(from, (entry().offset + from) % kHugePageBytes);
     mapping_.release(from, to - from);
   };
   around(offset_of(first), offset_of(first + count));

@@ -3,10 +3,9 @@
 #include <atomic>
 #include <functional>
 
-#include "format/page_entry.h"
 #include "kinds/kind.h"
 #include "os/buffer.h"
-#include "store/header_page.h"
+#include "store/segment_pages.h"
 
 namespace bitsieve {
 
@@ -35,44 +34,20 @@ class PageSet {
 // A disk reads about this many pages in order in the time of one at random.
 inline constexpr u64 kPagesPerSeek = 64;
 
-enum class PageState {
-  sealed,   // It matches its checksum.
-  changed,  // A writer has touched it since, and nothing about it looks wrong.
-};
-
 // A mapped segment that checks each page before an answer first depends on it.
-class Segment {
+class Segment final : public SegmentPages {
  public:
   // `may_map_whole` is asked once lookups are many: does the file fit in memory?
   Segment(const HeaderPage& head, unsigned index, const SegmentEntry& entry,
           std::function<bool()> may_map_whole);
 
-  unsigned index() const { return index_; }
-  Kind kind() const { return head_.header().design.kind; }
-  const SegmentEntry& entry() const { return entry_; }
-  u64 pages() const { return pages_; }
-  u64 keys() const { return head_.word(key_count_word(index_)); }
+  u64 pages() const { return page_count_; }
   const Layout& layout() const { return *layout_; }
   const Mapping& mapping() const { return mapping_; }
   // Unchecked.
-  u8* data() const { return data_; }
-  u8* page(u64 number) const { return data_ + number * kPageBytes; }
-  // Within the mapping.
-  u64 offset_of(u64 number) const { return page(number) - mapping_.data(); }
+  u8* data() const { return pages_.data; }
 
-  // Throws if the entry itself is damaged.
-  PageEntry page_entry(u64 number) const;
-  std::atomic_ref<u64> stored_entry(u64 number) const {
-    return std::atomic_ref(reinterpret_cast<u64*>(mapping_.data())[number]);
-  }
-  // Such a page is never read: it may be a hole, and reading a hole can take memory or disk.
-  bool is_empty(u64 number) const {
-    return stored_entry(number).load() == PageEntry::empty(number).stored();
-  }
-
-  // Checks the page afresh, and throws if it is damaged.
-  PageState examine(u64 number) const;
-  // Checks it unless that has been done.
+  // Checks the page unless that has been done.
   void require(u64 number) const {
     if (!checked_.contains(number)) check(number);
   }
@@ -80,8 +55,14 @@ class Segment {
   bool all_checked() const { return unchecked_.load(std::memory_order_acquire) == 0; }
 
   // At most kBatchKeys at a time.
-  void test(const Digests& keys, bool* hits) const;
-  void test_spots(std::span<const u64> spots, bool* hits) const;
+  void test(const Digests& keys, bool* hits) const {
+    look_up(keys, hits);
+    require_intact();
+  }
+  void test_spots(std::span<const u64> spots, bool* hits) const {
+    look_up_spots(spots, hits);
+    require_intact();
+  }
 
   // Passes on each page of the range that is not empty, checked. Unless `keep`, the range is then
   // unmapped, so that a scan of any size takes constant memory.
@@ -89,45 +70,30 @@ class Segment {
   void scan(u64 first, u64 count, const TakePage& take, bool keep = false) const;
   // Unmaps the range's pages and their part of the table.
   void release(u64 first, u64 count) const;
-  void advise(Advice advice) const;
+  // Passes on every entry of the table, in constant memory.
+  void each_entry(const std::function<void(u64 number, PageEntry entry)>& take) const;
 
-  [[noreturn]] void damaged(u64 number, std::string_view what) const;
+  // The mapping has this advice until as many scans have ended. Use Scan.
+  void begin_scan(Advice advice) const;
+  void end_scan() const;
 
  private:
   void check(u64 number) const;
   void note_lookups(u64 count) const;
+  void advise(Advice advice) const;
+  void look_up_spots(std::span<const u64> spots, bool* hits) const;
+  void look_up(const Digests& keys, bool* hits) const;
 
-  const HeaderPage& head_;
-  unsigned index_;
-  SegmentEntry entry_;
-  u64 pages_;
+  u64 page_count_;
   Mapping mapping_;
-  u8* data_;
   std::unique_ptr<Layout> layout_;
   PageSet checked_;
   std::function<bool()> may_map_whole_;
   mutable std::atomic<u64> unchecked_;
   mutable std::atomic<i64> lookups_left_;  // Until they count as many.
   mutable std::atomic<bool> scattered_ = true;
-};
-
-// For a pass in order that must see every byte, but need not read what the disk does not hold.
-class HoleFinder {
- public:
-  HoleFinder(const HeaderPage& head, const Segment& segment)
-      : file_(head.file()), segment_(segment) {}
-
-  bool is_empty_hole(u64 number) {
-    if (!segment_.is_empty(number)) return false;
-    const u64 offset = segment_.entry().offset + segment_.offset_of(number);
-    if (next_data_ < offset) next_data_ = file_.next_data(offset);
-    return next_data_ >= offset + kPageBytes;
-  }
-
- private:
-  const File& file_;
-  const Segment& segment_;
-  u64 next_data_ = 0;
+  mutable std::atomic<unsigned> scans_ = 0;
+  mutable std::atomic<Advice> for_lookups_ = Advice::scattered;
 };
 
 }  // namespace bitsieve

@@ -24,7 +24,7 @@ void Window::open(u64 first, u64 count) {
 
 void Window::seal(Kind kind, u64 from, u64 to) {
   for (u64 number = from; number < to; ++number) {
-    const u8* const data = base() + number * kPageBytes;
+    const u8* const data = pages().at(number * kPageBytes);
     const Census census = is_marked(number) ? take_census(kind, data) : Census{};
     const PageEntry entry =
         census.sum != 0 ? PageEntry::sealed(number, census.sum, data) : PageEntry::empty(number);
@@ -44,7 +44,7 @@ void SegmentWriter::append(const Window& window, u64 from, u64 to) {
   for (u64 number = from; number <= to; ++number) {
     const size_t i = number - window.first_;
     if (number == to || window.censuses_[i].sum == 0) {
-      put_pages(pages_offset + run * kPageBytes, window.base() + run * kPageBytes,
+      put_pages(pages_offset + run * kPageBytes, window.pages().at(run * kPageBytes),
                 (number - run) * kPageBytes);
       run = number + 1;
     }

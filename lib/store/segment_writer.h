@@ -21,15 +21,15 @@ class Window {
   u64 first() const { return first_; }
   u64 end() const { return first_ + touched_.size(); }
 
-  // The address that page 0 would have. Mark what is changed through it.
-  u8* base() const { return buffer_.data() - first_ * kPageBytes; }
+  // Mark what is changed through it. Its first page has the number first() + `shift`.
+  Pages pages(u64 shift = 0) const { return {buffer_.data(), first_ + shift}; }
   void mark(u64 number) { touched_[number - first_] = 1; }
   void mark_all() { std::fill(touched_.begin(), touched_.end(), 1); }
   bool is_marked(u64 number) const { return touched_[number - first_] != 0; }
   // Marks the page.
   u8* page(u64 number) {
     mark(number);
-    return base() + number * kPageBytes;
+    return pages().at(number * kPageBytes);
   }
 
   // Works out the table entries of a range of pages, so that the writer need not.

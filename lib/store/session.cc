@@ -1,17 +1,52 @@
 #include "store/session.h"
 
 #include <algorithm>
-#include <cmath>
+#include <cerrno>
+#include <thread>
 
+#include "store/sealing.h"
 #include "store/segment_writer.h"
 
 namespace bitsieve {
 namespace {
 
-// Up to this many open pages are remembered, so that a small add never reads the whole table.
-constexpr size_t kFewPages = 4096;
+using namespace std::chrono_literals;
+
+// How long a sync waits for others' changes to end, before it leaves its pages to a later one.
+constexpr auto kPatience = 200ms;
+
+void add_note(const Store& store, u64 note) {
+  store.update_word(Word::notes, [=](u64 notes) { return notes | note; });
+}
+
+// A page of zeros may be a hole, here or in a sparse copy. Even reading one can need space.
+void give_disk(const File& file, const Segment& segment, u64 number) {
+  const u64 offset = segment.entry().offset + segment.offset_of(number);
+  const int error = segment.mapping().prepare_store(segment.offset_of(number), kPageBytes);
+  if (error == 0) return;
+  if (error == EINVAL) {
+    if (segment.page_entry(number).sum() == 0) file.allocate(offset, kPageBytes);
+    return;
+  }
+  // A fault does not say why it failed. These calls do.
+  std::array<u8, kPageBytes> page;
+  if (file.read_at(offset, page.data(), page.size()) != page.size())
+    segment.damaged(number, "was cut off while the file was in use");
+  file.allocate(offset, kPageBytes);
+  errno = error != EFAULT ? error : file.free_space() < kHugePageBytes ? ENOSPC : EIO;
+  fail_system(file.name(), "write");
+}
 
 }  // namespace
+
+class Session::Gate {
+ public:
+  explicit Gate(Session& session) : own_(session.gate_), all_(session.locks(), kGateLock) {}
+
+ private:
+  std::lock_guard<std::mutex> own_;
+  ByteLock all_;
+};
 
 Session::Session(const fs::path& path, const Resources& resources) {
   for (;;) {
@@ -21,174 +56,150 @@ Session::Session(const fs::path& path, const Resources& resources) {
            ": a ranges file does not change in place; build the changes into ",
            "a file of their own, and merge it with --op union or --op subtract");
     }
-    const ByteLock gate(store_->file(), kGateLock);
-    if (file_id(path) != store_->id()) continue;  // It was replaced meanwhile.
+    store_->segments();
+    path_ = fs::absolute(path);
+    counts_ = traits(store_->kind()).counts_repeats;
+    locks_.emplace(path);
+    const Gate gate(*this);
+    // It may have been replaced meanwhile.
+    if (locks().id() != store_->id() || file_id(path) != store_->id()) continue;
     join();
     return;
   }
 }
 
-Session::~Session() {
-  // Closing would not drop the locks while a child of fork() has the descriptor too.
-  if (in_own_process()) store_->file().unlock(0, kFirstWriterLock + kMaxWriters);
-}
-
 void Session::join() {
-  const u64 live = store_->live_writers();
-  note_deaths(live);
-  if (live == 0 && store_->word(Word::epoch) % 2 != 0) recover();
-  for (u64 slot = kFirstWriterLock; !slot_; ++slot) {
-    if (slot == kFirstWriterLock + kMaxWriters)
-      fail(ErrorCode::refused, store_->name(), ": has too many writers");
-    if (store_->file().try_lock(slot)) slot_ = slot;
+  note_deaths();
+  if (store_->live_writers() == 0 && store_->word(Word::epoch) % 2 != 0) seal_file(true);
+  for (u64 number = 0; !number_; ++number) {
+    if (number == kMaxWriters)
+      fail(ErrorCode::refused, store_->name(), ": has ", kMaxWriters,
+           " writers, which is the limit");
+    if (locks().try_lock(kFirstFlaggedLock + number)) number_ = number;
   }
-  store_->set_own_writer(true);
-  // Every writer that joins moves the epoch, so the last one can tell whether it was the only one.
-  const u64 epoch = store_->update_word(Word::epoch, [](u64 n) { return n + 1 + n % 2; });
-  if (epoch % 2 == 0) first_epoch_ = epoch + 1;
-  first_notes_ = store_->update_word(Word::notes, [](u64 notes) { return notes | kNoteChanged; });
+  first_notes_ = store_->word(Word::notes);
+  add_note(*store_, u64{store_->origin()} << kNoteOriginShift | kNoteChanged);
+  first_epoch_ = store_->word(Word::epoch);
+  if (first_epoch_ % 2 == 0) {
+    sole_epoch_ = first_epoch_ + 1;
+    store_->set_word(Word::epoch, sole_epoch_);
+    store_->plain(kVoucherAt) = sole_epoch_;
+  } else {
+    move_epoch();  // So the others can tell that they are not alone.
+  }
   store_->update_word(Word::writers, [](u64 n) { return n + 1; });
-  sync();
 }
 
-void Session::note_interruption() {
-  store_->update_word(Word::notes,
-                      [](u64 notes) { return notes | kNoteInterrupted | kNoteRecount; });
+// Under the gate. Every change that begins after this waits for the gate.
+void Session::move_epoch() {
+  const bool sole = is_sole();
+  u64 epoch = store_->update_word(Word::epoch, [](u64 n) { return n + 2; });
+  if (sole) sole_epoch_ = epoch + 2;
+  store_->plain(kVoucherAt).compare_exchange_strong(epoch, epoch + 2);
 }
 
-// Under the gate. `live` counts those who have counted themselves in.
-bool Session::note_deaths(u64 live) {
-  if (store_->word(Word::writers) > live) {
-    note_interruption();
-    store_->set_word(Word::writers, live);
-  }
-  return (store_->word(Word::notes) & kNoteInterrupted) != 0;
-}
-
-bool Session::any_writer_died() {
-  const std::lock_guard lock(gate_);
-  const ByteLock gate(store_->file(), kGateLock);
-  return note_deaths(store_->live_writers());
-}
-
-void Session::recover() {
-  store_->prepare_scan();
-  seal_all(true);
-  for (const Segment* segment : store_->segments()) segment->advise(Advice::scattered);
-}
-
-void Session::seal_page(const Segment& segment, u64 number) {
-  const u8* const page = segment.page(number);
-  const u64 sum = take_census(store_->kind(), page).sum;
-  if (!traits(store_->kind()).removes && sum < segment.page_entry(number).sum()) {
-    segment.damaged(number, "has lost bits");
-  }
-  segment.stored_entry(number).store(PageEntry::sealed(number, sum, page).stored());
-}
-
-// With the gate held and no other writer. A checksum must not reach the disk before its page, nor
-// an even epoch before the checksums.
-void Session::seal_all(bool recount) {
-  sync();
-  const Kind kind = store_->kind();
-  const std::span<const Segment* const> segments = store_->segments();
-  const bool known = !recount && !many_opened_ && first_epoch_ == store_->word(Word::epoch);
-  for (const auto& [segment, number] : few_opened_) seal_page(*segment, number);
-  Census total;
-  for (const Segment* segment : known ? segments.first(0) : segments) {
-    Census census;
-    HoleFinder holes(*store_, *segment);
-    segment->mapping().will_read(0, std::min(segment->offset_of(0), 16 * kMiB));
-    for (u64 number = 0; number < segment->pages(); ++number) {
-      if (!recount) {
-        // A damaged entry is left for readers to report; it must not keep the rest unsealed.
-        const PageEntry entry(segment->stored_entry(number).load());
-        if (entry.intact() && entry.is_open()) seal_page(*segment, number);
-      } else if (!holes.is_empty_hole(number)) {
-        if (segment->examine(number) == PageState::changed) seal_page(*segment, number);
-        census += take_census(kind, segment->page(number));
-      }
-      if ((number + 1) % kWindowPages == 0)
-        segment->release(number + 1 - kWindowPages, kWindowPages);
+// Under the gate.
+void Session::note_deaths() {
+  const u64 live = store_->live_writers();
+  if (store_->word(Word::writers) <= live) return;
+  const bool half_done = counts_ && store_->died_while_counting();
+  add_note(*store_, kNoteRecount | (half_done ? kNoteInterrupted : 0));
+  for (u64 writer = 0; writer < kMaxWriters; ++writer) {
+    const u8 both = Store::bit_of(writer, Flag::busy) | Store::bit_of(writer, Flag::counting);
+    if ((store_->flags_of(writer) & both) != 0 &&
+        store_->file().count_locks(kFirstFlaggedLock + writer, 1) == 0) {
+      store_->flags_of(writer) &= ~both;
     }
-    if (!recount) continue;
-    total += census;
-    // A count that was saved may be behind its cells. One that is ahead only brings growth nearer.
-    const auto found = is_exact(kind)
-                           ? census.occupied
-                           : std::llround(estimate_keys(segment->entry(), census.occupied));
-    store_->update_word(key_count_word(segment->index()), [&](u64 keys) {
-      return is_exact(kind) ? found : std::max<u64>(keys, found);
-    });
   }
-  if (recount) {
-    store_->set_word(Word::full_cells, total.full);
-    if (kind == Kind::counting) store_->set_word(Word::occupied_cells, total.occupied);
-    store_->update_word(Word::notes, [](u64 notes) { return notes & ~kNoteRecount; });
-  }
-  // What a writer left of a segment that it did not get to list.
-  clear_unlisted(segments.size(), store_->bytes());
-  if (store_->file().size() != store_->end()) store_->file().resize(store_->end());
-  sync();
-  store_->set_word(Word::writers, 0);
-  store_->update_word(Word::epoch, [](u64 epoch) { return epoch + 1; });
-  sync();
+  store_->set_word(Word::writers, live);
+  const std::lock_guard lock(mark_mutex_);
+  many_marked_ = true;  // Its pages are now this writer's to seal.
 }
 
-PageSet& Session::opened(const Segment& segment) {
-  const std::lock_guard lock(mutex_);
-  std::unique_ptr<PageSet>& pages = opened_[segment.index()];
-  if (!pages) pages = std::make_unique<PageSet>(segment.pages());
-  return *pages;
+void Session::raise(Flag flag) {
+  const std::lock_guard lock(flag_mutex_);
+  if (raised_[flag == Flag::busy ? 0 : 1]++ == 0)
+    store_->flags_of(*number_) |= Store::bit_of(*number_, flag);
 }
 
-void Session::open_pages(const Segment& segment, std::span<const u64> spots) {
-  const PageSet& pages = opened(segment);
+void Session::lower(Flag flag) {
+  const std::lock_guard lock(flag_mutex_);
+  changes_.store(changes_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
+  if (--raised_[flag == Flag::busy ? 0 : 1] == 0)
+    store_->flags_of(*number_) &= ~Store::bit_of(*number_, flag);
+}
+
+// The disk must know that marks may be missing from it before any page can get there without one.
+void Session::get_ready() {
+  u64 epoch = 0;
+  {
+    const Gate gate(*this);
+    require_intact();
+    saving([&] { store_->plain(kVoucherAt) = store_->cache_voucher(); });
+    epoch = store_->stored(Word::epoch);
+  }
+  saving([&] { store_->sync_header(); });
+  ready_epoch_ = epoch;
+}
+
+Session::Change::Change(Session& session) : session_(session) {
+  // One that seals moves the epoch and then looks at the flags, so one of the two sees the other.
+  for (;; session.get_ready()) {
+    if (session.store_->stored(Word::epoch) != session.ready_epoch_) continue;
+    session.raise(Flag::busy);
+    if (session.store_->stored(Word::epoch) == session.ready_epoch_) return;
+    session.lower(Flag::busy);
+  }
+}
+
+void Session::Change::open_pages(const Segment& segment, std::span<const u64> spots) const {
   const u64 factor = segment.layout().page_factor();
-  for (const u64 spot : spots) {
-    if (!pages.contains(scale(spot, factor))) [[unlikely]]
-      open_page(segment, scale(spot, factor));
-  }
+  for (const u64 spot : spots) open_page(segment, scale(spot, factor));
 }
 
-void Session::open_page(const Segment& segment, u64 number) {
-  const PageSet& pages = opened(segment);
-  if (pages.contains(number)) return;
-  const u64 offset = segment.offset_of(number);
-  PageEntry entry = segment.page_entry(number);
-  // A page of zeros may be a hole, here or in a sparse copy. Even reading one can need space.
-  if (!segment.mapping().prepare_store(offset, kPageBytes) && entry.sum() == 0) {
-    store_->file().allocate(segment.entry().offset + offset, kPageBytes);
-  }
-  if (!entry.is_open()) segment.require(number);
+void Session::Change::open_page(const Segment& segment, u64 number) const {
+  if (!PageEntry(segment.stored_entry(number)).is_open()) [[unlikely]]
+    session_.mark_open(segment, number);
+}
+
+void Session::note_failure() {
+  add_note(*store_, kNoteRecount | (counts_ ? kNoteInterrupted : 0));
+  if (counts_) lower(Flag::counting);
+}
+
+void Session::mark_open(const Segment& segment, u64 number) {
+  const PageEntry entry = segment.page_entry(number);
+  give_disk(store_->file(), segment, number);
+  segment.examine(number);
   u64 expected = entry.stored();
   // If this fails, another writer has just marked it.
   segment.stored_entry(number).compare_exchange_strong(expected, entry.opened().stored());
   ++marks_;
-  const std::lock_guard lock(mutex_);
-  if (!pages.insert(number) || many_opened_) return;
-  few_opened_.emplace_back(&segment, number);
-  many_opened_ = few_opened_.size() > kFewPages;
-  if (many_opened_) few_opened_ = {};
+  const std::lock_guard lock(mark_mutex_);
+  if (many_marked_) return;
+  few_marked_.emplace_back(&segment, number);
+  many_marked_ = few_marked_.size() > std::max(kPageBytes, segment.pages() / kPageWords);
+  if (many_marked_) few_marked_ = {};
 }
 
 void Session::save_marks() {
   const u64 marks = marks_;
-  if (marks == marks_saved_) return;
+  if (marks == marks_saved_ && is_sole()) return;
   for (const Segment* segment : store_->segments())
-    segment->mapping().sync(0, segment->offset_of(0));
+    saving([&] { segment->mapping().sync(0, segment->offset_of(0)); });
   marks_saved_ = marks;
 }
 
 void Session::grow(size_t seen, const std::function<SegmentEntry()>& choose) {
-  const std::lock_guard lock(gate_);
-  const File& file = store_->file();
-  const ByteLock gate(file, kGateLock);
+  const Gate gate(*this);
+  require_intact();
   if (store_->segments().size() != seen) return;
+  const File& file = store_->file();
   const Kind kind = store_->kind();
   SegmentEntry entry = choose();
   entry.offset = store_->end();
-  grown_ = true;
+  // A sealed file must end with its last segment, so the disk learns first that it is not sealed.
+  if (!std::exchange(grown_, true)) saving([&] { store_->sync_header(); });
   file.resize(entry.offset);
   try {
     file.resize(entry.offset + entry.bytes(kind));
@@ -201,46 +212,153 @@ void Session::grow(size_t seen, const std::function<SegmentEntry()>& choose) {
   }
   encode_segment(kind, seen, entry, store_->bytes());
   store_->set_word(key_count_word(seen), 0);
-  sync();
+  flush();
   store_->set_word(Word::segments, seen + 1);
 }
 
-void Session::take_turn(const std::function<void()>& work) {
-  const std::lock_guard lock(turn_);
-  const ByteLock turn(store_->file(), kTurnLock);
+void Session::take_turn(const std::atomic<bool>* cancel, const std::function<void()>& work) {
+  std::unique_lock own(turn_, std::defer_lock);
+  // By the system's clock, whose waits ThreadSanitizer understands.
+  while (!own.try_lock_until(std::chrono::system_clock::now() + 20ms)) check_cancel(cancel);
+  const ByteLock turn(locks(), kTurnLock, cancel);
   work();
 }
 
-void Session::sync() {
-  // The kernel reports a failed write once, and then takes the pages for clean.
-  if (sync_failed_) fail(ErrorCode::io, store_->name(), ": an earlier save to disk failed");
+// The kernel reports a failed write once, and then takes the pages for clean.
+void Session::saving(const std::function<void()>& save) {
+  if (save_failed_) fail(ErrorCode::io, store_->name(), ": an earlier save to disk failed");
   try {
-    store_->file().sync();
+    save();
   } catch (const Error&) {
-    sync_failed_ = true;
+    save_failed_ = true;
+    // Until something has changed, there is no mark to lose.
+    if (marks_ != 0 || !is_sole()) store_->plain(kVoucherAt) = 0;
     throw;
   }
 }
 
-void Session::close() {
-  if (!slot_ || !in_own_process()) return;
-  const ByteLock gate(store_->file(), kGateLock);
-  store_->set_own_writer(false);
-  const u64 others = store_->live_writers();
-  note_deaths(others + 1);
-  if (marks_ == 0 && !grown_ && first_epoch_ == store_->word(Word::epoch)) {
-    // Nothing has changed, so the file goes back to the very bytes that it had.
-    store_->set_word(Word::writers, 0);
-    store_->set_word(Word::notes, first_notes_);
-    store_->set_word(Word::epoch, first_epoch_ - 1);
-    sync();
-  } else if (others == 0) {
-    seal_all((store_->word(Word::notes) & kNoteRecount) != 0);
-  } else {
-    sync();
-    store_->set_word(Word::writers, others);
+void Session::flush() {
+  saving([&] { store_->file().sync(); });
+}
+
+void Session::put_away(const Segment& segment, u64 first, u64 count) {
+  segment.release(first, count);
+  saving([&] {
+    store_->file().drop_cache(segment.entry().offset + segment.offset_of(first),
+                              count * kPageBytes);
+  });
+}
+
+// A change can be long, and its writer can be stopped.
+bool Session::wait_until_calm() const {
+  const auto deadline = std::chrono::steady_clock::now() + kPatience;
+  while (store_->any_flag(Flag::busy, true)) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(50us);
   }
-  store_->file().unlock(*std::exchange(slot_, std::nullopt));
+  return true;
+}
+
+// Those that this writer marked, or `all`.
+void Session::seal_marked(bool all) {
+  const std::lock_guard lock(mark_mutex_);
+  if (all || many_marked_) seal_open_pages(*store_);
+  for (const auto& [segment, number] : few_marked_) {
+    if (segment->page_entry(number).is_open()) seal_page(*segment, number);
+  }
+  few_marked_.clear();
+  many_marked_ = false;
+}
+
+// Under the gate, after a flush that began when so many changes had ended.
+void Session::seal_synced(u64 changes_synced) {
+  note_deaths();
+  // A writer without flags cannot be asked to wait.
+  const u64 unflagged = kFirstFlaggedLock - kFirstWriterLock;
+  if (changes_ == changes_sealed_ || store_->file().count_locks(kFirstWriterLock, unflagged) != 0)
+    return;
+  move_epoch();
+  if (!wait_until_calm()) return;
+  if (!is_sole() || changes_ != changes_synced) flush();
+  seal_marked(false);
+  changes_sealed_ = changes_;
+  store_->plain(kVoucherAt) = store_->word(Word::epoch);
+}
+
+// Under the gate, with no other writer. An even epoch must not reach the disk before the checksums.
+void Session::seal_file(bool recovering) {
+  flush();
+  if (recovering || (store_->word(Word::notes) & kNoteRecount) != 0) {
+    seal_and_recount(*store_, [&] {
+      if ((store_->word(Word::notes) & kNoteSealedUnchecked) != 0 || !recovering) return;
+      add_note(*store_, kNoteSealedUnchecked);
+      flush();
+    });
+    many_marked_ = false;
+  } else {
+    seal_marked(!is_sole());
+  }
+  // What a writer left of a segment that it did not get to list.
+  clear_unlisted(store_->segments().size(), store_->bytes());
+  if (store_->file().size() != store_->end()) store_->file().resize(store_->end());
+  flush();
+  set_sealed(store_->word(Word::epoch) + 1);
+}
+
+void Session::set_sealed(u64 epoch) {
+  store_->set_word(Word::writers, 0);
+  store_->plain(kVoucherAt) = 0;
+  store_->set_word(Word::epoch, epoch);
+  flush();
+}
+
+void Session::require_intact() const {
+  const std::span<const Segment* const> segments = store_->segments();
+  if (!store_->is_intact() || !std::ranges::all_of(segments, &Segment::is_intact) ||
+      store_->word(Word::epoch) % 2 == 0) {
+    store_->overwritten();
+  }
+}
+
+void Session::require_named() const {
+  if (store_->file().status().st_nlink != 0 &&
+      file_id(path_).value_or(store_->id()) == store_->id())
+    return;
+  fail(ErrorCode::io, store_->name(),
+       ": was replaced or removed while it was open for writing, so what has its name lacks these "
+       "changes; make them again");
+}
+
+void Session::sync() {
+  const u64 changes = changes_;
+  flush();
+  const Gate gate(*this);
+  require_intact();
+  seal_synced(changes);
+  require_named();
+}
+
+void Session::close() {
+  if (!number_ || !in_own_process()) return;
+  // Other writers need not wait at the gate for the bulk of the writing.
+  if (store_->live_writers() > 1) flush();
+  const Gate gate(*this);
+  require_intact();
+  note_deaths();
+  const u64 others = store_->live_writers() - 1;
+  if (marks_ == 0 && !grown_ && is_sole()) {
+    // Nothing has changed, so the file goes back to the very bytes that it had.
+    store_->set_word(Word::notes, first_notes_);
+    set_sealed(first_epoch_);
+  } else if (others == 0) {
+    seal_file(false);
+  } else {
+    flush();
+    seal_synced(changes_);
+    store_->update_word(Word::writers, [](u64 n) { return n - std::min<u64>(n, 1); });
+  }
+  locks().unlock(kFirstFlaggedLock + *std::exchange(number_, std::nullopt));
+  require_named();
 }
 
 }  // namespace bitsieve

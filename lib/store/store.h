@@ -20,9 +20,10 @@ class Store : public HeaderPage {
 
   const Design& design() const { return header().design; }
   Kind kind() const { return design().kind; }
-  FileId id() const { return id_; }
 
   // Those listed now, so those that a writer has just added too.
+  std::span<const SegmentEntry> entries() const;
+  // The same, each mapped whole.
   std::span<const Segment* const> segments() const {
     unsigned mapped = mapped_.load(std::memory_order_acquire);
     if (!lists_exactly(mapped)) [[unlikely]]
@@ -39,17 +40,23 @@ class Store : public HeaderPage {
   std::optional<Interval> span() const;
 
   std::string read_blob(const Blob& blob, const char* what) const;
+  ExceptionList read_exceptions() const;
   const Exceptions& exceptions() const;
+
+  // Stands for the file as it was made, and stays the same while writers change it.
+  u32 origin() const;
 
   // Worked out when it is first needed, which a few lookups never do.
   const Budget& budget() const;
   // Whether lookups at random would find their pages in memory.
   bool fits_in_memory() const;
 
-  // Readies the mappings for a pass from start to end. `alone`: few files are read side by side,
-  // so there is room to read ahead.
-  void prepare_scan(bool alone = true) const;
-  // Keeps the present segments and closes the descriptor.
+  // Maps some pages of a segment for a call, in constant memory and address space. `in_order`: it
+  // will read them all, and its caller holds a Scan.
+  void with_pages(unsigned segment, u64 first, u64 count, bool in_order,
+                  const std::function<void(const SegmentPages&)>& use) const;
+  bool is_sparse() const { return sparse_; }
+  // Keeps the present segments and closes the descriptor. The blobs can no longer be read.
   void freeze();
 
   // At most kBatchKeys at a time. This leaves out the exceptions, which need the keys themselves.
@@ -61,9 +68,11 @@ class Store : public HeaderPage {
   void check_place(unsigned index, const SegmentEntry& entry, u64 file_bytes) const;
 
   Resources resources_;
-  FileId id_;
+
   bool sparse_;
   mutable std::mutex mutex_;
+  mutable std::array<SegmentEntry, kMaxSegments> entries_;
+  mutable std::atomic<unsigned> listed_ = 0;
   mutable std::array<std::unique_ptr<Segment>, kMaxSegments> segments_;
   mutable std::array<const Segment*, kMaxSegments> views_{};
   mutable std::atomic<unsigned> mapped_ = 0;
@@ -72,5 +81,22 @@ class Store : public HeaderPage {
   mutable std::optional<Budget> budget_;
   mutable std::atomic<bool> has_budget_ = false;
 };
+
+// While it lasts, the mappings read ahead for a pass from start to end.
+class Scan {
+ public:
+  // `alone`: few files are read side by side, so there is room to read further ahead.
+  explicit Scan(const Store& store, bool alone = true);
+  Scan(Scan&& other) noexcept : segments_(std::exchange(other.segments_, {})) {}
+  ~Scan();
+
+ private:
+  std::span<const Segment* const> segments_;
+};
+
+// Whether a job that needs no segment whole should leave them unmapped.
+inline bool address_space_is_limited() {
+  return address_space() != kMaxU64;
+}
 
 }  // namespace bitsieve

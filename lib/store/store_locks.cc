@@ -9,8 +9,8 @@ constexpr unsigned kManySmallBatches = 16;
 
 }  // namespace
 
-void StoreLocks::add(const Segment& segment, std::span<const u64> spots) {
-  const bool small = spots.size() / segment.layout().spots_per_key() < kSmallBatch;
+void StoreLocks::add(const Target& target, std::span<const u64> spots) {
+  const bool small = spots.size() / target.layout.spots_per_key() < kSmallBatch;
   const bool hold_all =
       small && (small_batches_ >= kManySmallBatches || ++small_batches_ >= kManySmallBatches);
   if (!small && small_batches_ != 0) small_batches_ = 0;
@@ -27,17 +27,17 @@ void StoreLocks::add(const Segment& segment, std::span<const u64> spots) {
     mode.lock();
   }
   if (holds_all_) {
-    segment.layout().add_shared(segment.data(), spots);
+    target.layout.add_shared(target.data, spots);
   } else {
-    add_by_stripes(segment, spots);
+    add_by_stripes(target, spots);
   }
 }
 
-void StoreLocks::add_by_stripes(const Segment& segment, std::span<const u64> spots) {
+void StoreLocks::add_by_stripes(const Target& target, std::span<const u64> spots) {
   std::array<std::array<u64, kBatchKeys>, kStripes> groups;
   std::array<size_t, kStripes> sizes{};
-  const u64 factor = segment.layout().page_factor();
-  const u64 pages = segment.pages();
+  const u64 factor = target.layout.page_factor();
+  const u64 pages = target.pages;
   for (const u64 spot : spots) {
     const u64 place = kStripes * scale(spot, factor);
     unsigned stripe = 0;
@@ -49,15 +49,14 @@ void StoreLocks::add_by_stripes(const Segment& segment, std::span<const u64> spo
   for (int round = 1; round <= kRounds; ++round) {
     for (unsigned stripe = 0; stripe < kStripes; ++stripe) {
       if (sizes[stripe] != 0 &&
-          add_to_stripe(stripe, segment, {groups[stripe].data(), sizes[stripe]},
-                        round == kRounds)) {
+          add_to_stripe(stripe, target, {groups[stripe].data(), sizes[stripe]}, round == kRounds)) {
         sizes[stripe] = 0;
       }
     }
   }
 }
 
-bool StoreLocks::add_to_stripe(unsigned stripe, const Segment& segment, std::span<const u64> spots,
+bool StoreLocks::add_to_stripe(unsigned stripe, const Target& target, std::span<const u64> spots,
                                bool insist) {
   std::unique_lock own(stripes_[stripe], std::defer_lock);
   if (insist) own.lock();
@@ -70,9 +69,9 @@ bool StoreLocks::add_to_stripe(unsigned stripe, const Segment& segment, std::spa
     alone = file_.try_lock(byte);
   }
   if (alone) {
-    segment.layout().add(segment.data(), spots);
+    target.layout.add({target.data}, spots);
   } else {
-    segment.layout().add_shared(segment.data(), spots);
+    target.layout.add_shared(target.data, spots);
   }
   file_.unlock(byte);
   return true;

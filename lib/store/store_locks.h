@@ -6,7 +6,8 @@
 #include <shared_mutex>
 #include <span>
 
-#include "store/segment.h"
+#include "kinds/layout.h"
+#include "store/header_page.h"
 
 namespace bitsieve {
 
@@ -18,12 +19,19 @@ class StoreLocks {
  public:
   explicit StoreLocks(const File& file) : file_(file) {}
 
+  // The cells of one segment.
+  struct Target {
+    const Layout& layout;
+    u8* data;
+    u64 pages;
+  };
+
   // From any number of threads; at most kBatchKeys spots.
-  void add(const Segment& segment, std::span<const u64> spots);
+  void add(const Target& target, std::span<const u64> spots);
 
  private:
-  void add_by_stripes(const Segment& segment, std::span<const u64> spots);
-  bool add_to_stripe(unsigned stripe, const Segment& segment, std::span<const u64> spots,
+  void add_by_stripes(const Target& target, std::span<const u64> spots);
+  bool add_to_stripe(unsigned stripe, const Target& target, std::span<const u64> spots,
                      bool insist);
 
   const File& file_;

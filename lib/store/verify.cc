@@ -20,16 +20,15 @@ void require_zeros(const Store& store, u64 from, u64 to) {
 }
 
 // All that lies between the parts of the file that have checksums.
-void verify_padding(const Store& store, std::span<const Segment* const> segments) {
+void verify_padding(const Store& store, std::span<const SegmentEntry> segments) {
   std::vector<std::pair<u64, u64>> used = {{0, kHeaderBytes}};
   for (const Blob& blob : {store.header().exceptions, store.header().attachment}) {
     if (blob.size != 0) used.emplace_back(blob.offset, blob.offset + blob.size);
   }
-  for (const Segment* segment : segments) {
-    const u64 offset = segment->entry().offset;
-    used.emplace_back(offset, offset + 8 * segment->pages());
-    used.emplace_back(offset + segment->offset_of(0),
-                      offset + segment->offset_of(segment->pages()));
+  for (const SegmentEntry& entry : segments) {
+    used.emplace_back(entry.offset, entry.offset + 8 * entry.pages(store.kind()));
+    used.emplace_back(entry.offset + entry.table_bytes(store.kind()),
+                      entry.offset + entry.bytes(store.kind()));
   }
   std::ranges::sort(used);
   for (size_t i = 0; i < used.size(); ++i) {
@@ -43,7 +42,7 @@ void verify_padding(const Store& store, std::span<const Segment* const> segments
 // A writer that is adding a segment has already used some of what is otherwise spare.
 void verify_spare(const Store& store) {
   const u64 epoch = store.word(Word::epoch);
-  const size_t segments = store.segments().size();
+  const size_t segments = store.entries().size();
   const bool zero = spare_bytes_are_zero(segments, store.bytes());
   const u64 extra = store.file().size() - store.end();
   if (epoch % 2 != 0 || store.word(Word::epoch) != epoch) return;
@@ -51,61 +50,66 @@ void verify_spare(const Store& store) {
   if (extra != 0) store.damaged("it has ", extra, " bytes after its end");
 }
 
-void verify_order(const Segment& segment, u64 number) {
+void verify_order(const SegmentPages& pages, u64 number) {
+  const auto interval = [&](u64 i) {
+    return interval_at(pages.page(i / kIntervalsPerPage), i % kIntervalsPerPage);
+  };
+  if (number != 0) pages.examine(number - 1);
   const u64 first = number * kIntervalsPerPage;
-  for (u64 i = first; i < std::min(segment.entry().cells, first + kIntervalsPerPage); ++i) {
-    const Interval interval = interval_at(segment.data(), i);
-    if (i == first && number != 0) segment.examine(number - 1);
-    if (interval.first > interval.last ||
-        (i != 0 &&
-         (interval.first == 0 || interval_at(segment.data(), i - 1).last >= interval.first - 1))) {
-      segment.damaged(number, "has intervals out of order");
-    }
+  for (u64 i = first; i < std::min(pages.entry().cells, first + kIntervalsPerPage); ++i) {
+    const Interval now = interval(i);
+    if (now.first > now.last ||
+        (i != 0 && (now.first == 0 || interval(i - 1).last >= now.first - 1)))
+      pages.damaged(number, "has intervals out of order");
   }
 }
 
 // Returns how many pages could not be checked.
-u64 verify_pages(const Store& store, const Segment& segment, u64 first, u64 count) {
+u64 verify_pages(const Store& store, unsigned segment, u64 first, u64 end) {
+  const bool ranges = store.kind() == Kind::ranges;
+  const u64 from = ranges && first != 0 ? first - 1 : first;
   u64 unchecked = 0;
-  HoleFinder holes(store, segment);
-  for (u64 number = first; number < first + count; ++number) {
-    if (store.kind() != Kind::ranges && holes.is_empty_hole(number)) continue;
-    unchecked += segment.examine(number) == PageState::changed ? 1 : 0;
-    if (store.kind() == Kind::ranges) verify_order(segment, number);
-  }
-  segment.release(first, count);
+  store.with_pages(segment, from, end - from, true, [&](const SegmentPages& pages) {
+    HoleFinder holes(store, pages);
+    for (u64 number = first; number < end; ++number) {
+      if (!ranges && holes.is_empty_hole(number)) continue;
+      unchecked += pages.examine(number) == PageState::changed ? 1 : 0;
+      if (ranges) verify_order(pages, number);
+    }
+  });
   return unchecked;
 }
 
 }  // namespace
 
 Verification verify_store(const Store& store, const Budget& budget) {
-  const std::span<const Segment* const> segments = store.segments();
+  const std::span<const SegmentEntry> segments = store.entries();
   for (const Word word : {Word::writers, Word::notes, Word::full_cells, Word::occupied_cells})
     store.word(word);
-  store.exceptions();
+  store.read_exceptions();
   store.read_blob(store.header().attachment, "attachment");
   verify_padding(store, segments);
   verify_spare(store);
-  store.prepare_scan();
+  std::optional<Scan> scan;
+  if (!address_space_is_limited()) scan.emplace(store);
   std::atomic<u64> unchecked = 0;
-  u64 pages = 0;
-  for (const Segment* segment : segments) {
-    segment->keys();
+  u64 done = 0;
+  for (unsigned index = 0; index < segments.size(); ++index) {
+    store.word(key_count_word(index));
     constexpr u64 kStep = 2 * kWindowPages;
+    const u64 pages = segments[index].pages(store.kind());
     run_jobs(
-        budget.threads, ceil_div(segment->pages(), kStep),
+        budget.threads, ceil_div(pages, kStep),
         [&](const Job& job) {
           const u64 first = job.number * kStep;
-          unchecked +=
-              verify_pages(store, *segment, first, std::min(kStep, segment->pages() - first));
+          unchecked += verify_pages(store, index, first, std::min(pages, first + kStep));
         },
         [&](const Job& job) {
-          budget.report("checking", (pages + job.number * kStep) * kPageBytes, store.end());
+          budget.report("checking", (done + job.number * kStep) * kPageBytes, store.end());
         });
-    pages += segment->pages();
+    done += pages;
   }
-  return {store.state(), pages, unchecked, was_interrupted(store)};
+  return {store.state(), done, unchecked, was_interrupted(store), was_sealed_unchecked(store)};
 }
 
 Verification verify(const fs::path& file, const Resources& resources) {

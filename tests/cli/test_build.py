@@ -175,3 +175,15 @@ def test_a_write_protected_file_opens_without_side_files():
     )
     assert "Permission denied" in shell(f"! {humble} bitsieve add locked/f 2>&1 < /dev/null")
     assert os.listdir("locked") == ["f"]
+
+
+@pytest.mark.parametrize(
+    "shape", ["--key ip", "", "--kind classic", "--kind counting", "--kind bitmap", "--kind tally"]
+)
+def test_an_empty_list_is_taken_when_asked_for(shape):
+    key, empty = ("10.0.0.1\n", "# empty\n") if "ip" in shape else ("1\n", "")
+    run(f"build -o f {shape}", key)
+    assert "--min-keys 0" in fails(f"build -o f {shape}", empty)
+    run(f"build -o f {shape} --min-keys 0", empty)
+    assert (info("f")["keys"], count("f", key)) == (0, 0)
+    assert "ok" in run("verify f")

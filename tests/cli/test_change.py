@@ -113,3 +113,34 @@ def test_stuck_counters_use_up_the_capacity():
     assert info("f")["fill"] == pytest.approx(info("f")["stuck_counters"] / info("f")["m"])
     assert "have stuck" in fails("add f", range(10_000, 19_900))
     run("add f", range(10_000, 15_000))
+
+
+def test_a_remove_that_has_many_strangers_is_refused():
+    run("build -o f --kind counting", range(50_000))
+    before = content("f")
+    assert "false positive" in fails("remove --skip-bad f", range(50_000, 400_000))
+    assert "false positive" in fails("remove --skip-bad f", range(49_000, 51_000))
+    assert content("f") == before
+    assert attempt("remove --skip-bad f", range(49_000, 50_010))[0] == 0
+    assert count("f", range(49_000)) == 49_000
+
+
+@pytest.mark.parametrize("kind", ["classic", "counting"])
+def test_dedup_prints_only_what_it_has_room_to_remember(kind):
+    run(f"create f --kind {kind} --capacity 100 --fpr 1e-9")
+    status, out, message = attempt("dedup f", range(2000))
+    assert (status, "at capacity" in message) == (2, True)
+    assert out == lines(range(info("f")["keys"])) != ""
+    assert attempt("dedup f", range(2000))[:2] == (2, "")
+
+
+@pytest.mark.parametrize("words", ["build --kind bitmap -o f", "build --kind tally -o f", "add g"])
+@pytest.mark.parametrize("place", [0, 3])
+def test_an_outlier_gives_the_same_result_in_any_place(words, place):
+    run("create g --kind bitmap")
+    keys = [1, 2, 3]
+    keys.insert(place, 2**50)
+    assert "--kind ranges" in fails(f"{words} --skip-bad", keys)
+    run("build -o h --range 0..9 --skip-bad", keys)
+    run("add h --skip-bad", keys)
+    assert run("list h") == "1\n2\n3\n"

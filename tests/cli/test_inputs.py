@@ -218,5 +218,5 @@ def test_exceptions_may_be_ranges_or_a_table():
     run("build -o f --key ip --except allowed", "10.0.0.0/30\n")
     assert run("list f") == "10.0.0.2\n10.0.0.3\n"
     write("t.csv", "n,key\n1,a\n")
-    run("build -o f --column key --except t.csv", "key\na\nb\n")
+    run("build -o f --key text --column key --except t.csv", "key\na\nb\n")
     assert run("query f", "a\nb\n") == "b\n"

@@ -124,3 +124,15 @@ def test_the_chance_bits_of_an_intersection_count_against_a_union():
     run("merge -o both --op intersect a b")
     run("merge -o union c both")
     assert count("union", range(10**6, 2 * 10**6)) <= info("union")["fpr_target"] * 10**6
+
+
+def test_merging_one_at_a_time_meets_the_same_guard():
+    for n in range(12):
+        run(f"build -o {n} --fpr 0.01", range(n * 10**6, n * 10**6 + 4000 * (n + 1)))
+    run("merge -o all 0")
+    for n in range(1, 10):
+        run(f"merge -o all all {n}")
+    assert fails("merge -o all all 10") == fails("merge -o all 0 1 2 3 4 5 6 7 8 9 10")
+    run("merge -o all all 10 --fpr 0.2")
+    run("merge -o copy all")
+    assert "--fpr" in fails("merge -o all all 11")

@@ -122,3 +122,10 @@ def test_mistakes_get_a_suggestion():
     assert "choose from bloom" in fails("build -o f --kind blum")
     assert "usage: bitsieve compare A B" in fails("compare one")
     assert "at least 32 MiB" in fails("build -o f --memory 1M")
+
+
+@pytest.mark.parametrize("key", ["-v", "--count", "--", "-e", "-h", "-"])
+def test_an_options_value_may_look_like_an_option(key):
+    run("build -o f", [key])
+    for option in ("-e", "--expression", "-qe", "-e absent -e"):
+        assert run(f"query f {option} {key}") == ("" if "q" in option else f"{key}\n")

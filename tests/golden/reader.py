@@ -31,7 +31,7 @@ TRIMMED = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".j
     map(chr, range(0x2000, 0x200B))
 )
 
-Segment = namedtuple("Segment", "offset m first limit rate k pages start end")
+Segment = namedtuple("Segment", "offset m first limit rate k salt pages start end")
 xxh3 = xxhash.xxh3_64_intdigest
 
 
@@ -98,10 +98,12 @@ def hash_integer(n, seed):
     return mix(n & U64 ^ mix(mix(seed ^ 0x9E3779B97F4A7C15) + (n < 0) & U64))
 
 
-def line_cells(kind, h, pages, k):
+def line_cells(kind, h, pages, k, salt=0):
     """The cells of a key in a bloom or counting segment."""
     lanes, width, span = (8, 8, 64) if kind == "bloom" else (4, 16, 32)
-    line, picks = h * pages * 64 >> 64, step(h)
+    line, picks = h * pages * 64 >> 64, step(h ^ mix(salt))
+    if salt:
+        line, picks = line - line % 64 + (picks >> 58), step(picks)
     for _ in range(k // lanes):
         for lane in range(lanes):
             yield (line * lanes + lane) * span + (picks >> width * lane) % span
@@ -109,7 +111,8 @@ def line_cells(kind, h, pages, k):
         picks = step(step(picks))
 
 
-def classic_bits(h, m, k):
+def classic_bits(h, m, k, salt=0):
+    h = mix(h ^ mix(salt)) if salt else h
     probes = (h + i * (rotl32(h) | 1) & U64 for i in range(k))
     return [((x ^ x >> 32) * 0xD6E8FEB86659FD93 & U64) * m >> 64 for x in probes]
 
@@ -193,12 +196,12 @@ class Filter:
         self.exceptions = self._read_exceptions()
 
     def _read_fixed_part(self):
-        fields = struct.unpack_from("<IIBBHBB2xQd", self.data, 8)
-        version, flags, kind, rule, hash_id, funnel, accuracy, self.seed, rate = fields
+        fields = struct.unpack_from("<IIBBHBB2xQdd", self.data, 8)
+        version, self.flags, kind, rule, hash_id, funnel, accuracy, self.seed, *rates = fields
         own = hash_id >= 32768
         names = KINDS.get(kind), RULES.get(rule), HASHES.get(1 if own else hash_id)
         known = all(names) and funnel in FUNNELS and accuracy <= 2
-        require(version == 1 and not flags and known, "unknown version, flag or id", Newer)
+        require(version == 1 and self.flags <= 1 and known, "unknown version, flag or id", Newer)
         (self.kind, self.rule, self.hash), self.funnel = names, FUNNELS[funnel]
         self.exact = kind >= 4
         if self.hash in FOREIGN:
@@ -209,7 +212,7 @@ class Filter:
         else:
             valid = hash_id != 0 and funnel == 0 and (self.rule == "int" or not own)
         require(valid, "combination of ids")
-        require(0 <= rate <= 1, "rate")
+        require(all(0 <= rate <= 1 for rate in rates[: 1 if self.exact else 2]), "rate")
 
     def _word(self, offset):
         stored = number(self.data[offset : offset + 8])
@@ -219,6 +222,8 @@ class Filter:
     def _segment(self, i):
         entry = self.data[1024 + 48 * i :][:48]
         offset, m, first, limit, rate, k, checksum = struct.unpack("<4QdII", entry)
+        salt, k = divmod(k, 256)
+        require(not salt or (self.flags and self.hash == "xxh3"), "salt")
         require(checksum == xxh3(entry[:44]) + i & U32, "directory checksum")
         cells = 8 * PAGE // CELL_BITS[self.kind]
         pages = -(-m // cells)
@@ -239,7 +244,7 @@ class Filter:
         require(offset % PAGE == 0 and 1 <= pages < 2**32 and 1 <= k <= 255, "directory entry")
         require(limits.get(self.kind, True) and limits.get(self.hash, True), "limits of the kind")
         start = offset + padded(8 * pages)
-        return Segment(offset, m, first, limit, rate, k, pages, start, start + pages * PAGE)
+        return Segment(offset, m, first, limit, rate, k, salt, pages, start, start + pages * PAGE)
 
     def _check_places(self):
         for offset, size, checksum in self.extras:
@@ -278,9 +283,10 @@ class Filter:
             require(entry == guarded(entry), "guard of a table entry")
             actual = table_entry(self.kind, n, page)
             rise = actual % 2**17 - entry % 2**17
-            changed = (
-                (rise >= 0 or self.kind in ("counting", "bitmap")) if entry >> 17 & 1 else rise > 0
-            )
+            if entry >> 17 & 1:
+                changed = rise >= 0 or self.kind in ("counting", "bitmap")
+            else:
+                changed = rise > 0 and number(self.data[176:184]) != self._word(128)
             require(entry == actual or (changed and not self.sealed), f"page {n}")
             self.checked[at] = page
         return self.checked[at]
@@ -306,8 +312,8 @@ class Filter:
             return all(self._cell(s, c) for c in foreign_bits(self.hash, stored, s.m, s.k))
         h = hash_integer(key - 2**64, self.seed) if self.rule == "int" else xxh3(stored, self.seed)
         if self.kind == "classic":
-            return all(self._cell(s, c) for c in classic_bits(h, s.m, s.k))
-        return all(self._cell(s, c) for c in line_cells(self.kind, h, s.pages, s.k))
+            return all(self._cell(s, c) for c in classic_bits(h, s.m, s.k, s.salt))
+        return all(self._cell(s, c) for c in line_cells(self.kind, h, s.pages, s.k, s.salt))
 
     def contains(self, given):
         """Whether a key, as bytes, text or an integer, is present. ValueError if it is no key."""

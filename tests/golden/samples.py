@@ -109,6 +109,7 @@ GOLDEN = {
     "counting": built("--kind counting --fpr 0.05", crowded(TEXT, words(MANY[:2000]))),
     "counting-rounds": built("--kind counting --fpr 1e-6 --key int", INT64),
     "classic": built("--kind classic --fpr 0.05", TEXT),
+    "classic-salted": built("--kind classic --fpr 0.05", crowded(TEXT, words(MANY))),
     "classic-int": built("--kind classic --fpr 0.05 --key int", INT64),
     "bkdr-sdbm-rs": foreign("bkdr-sdbm-rs", BYTES),
     "leveldb": foreign("leveldb", BYTES),

@@ -98,6 +98,7 @@ def test_golden_files_cover_the_format():
     assert {f.hash for f in files.values()} == set(reader.HASHES.values())
     assert {f.funnel for f in files.values()} == set(reader.FUNNELS.values())
     assert len(files["merged"].segments) == 2
+    assert all(files[name].segments[0].salt for name in ("bloom", "counting", "classic-salted"))
     middle, high, low = files["bitmap-grown"].segments
     assert low.first < middle.first < high.first
     for name in ("bloom-rounds", "counting-rounds"):
@@ -137,6 +138,11 @@ def test_worked_examples_of_hashes():
             for w in range(8)
         ]
         assert list(reader.line_cells("bloom", h, pages, 16)) == cells
+    salted = list(reader.line_cells("bloom", h, 66, 8, salt=7))
+    assert (salted[0] // 512, [cell % 64 for cell in salted]) == (
+        2448,
+        [22, 6, 4, 55, 46, 10, 28, 4],
+    )
     assert reader.classic_bits(h, 9586, 7) == [1539, 6501, 1434, 5949, 7410, 378, 8779]
     assert reader.hash_integer(42, 0) == 0x07D0AB38D9E6BF84
     assert reader.hash_integer(-1, 0) == 0xEBB83F853825EE4C
@@ -155,6 +161,7 @@ FIXED = {
     "accuracy": (21, "B"),
     "seed": (24, "Q"),
     "rate": (32, "d"),
+    "built_rate": (40, "d"),
     "exceptions": (56, "Q"),
     "exceptions_at": (64, "Q"),
     "exceptions_size": (72, "Q"),
@@ -235,6 +242,10 @@ def fill(byte):
     return lambda data: struct.pack_into(f"{PAGE}s", data, 2 * PAGE, bytes([byte]) * PAGE)
 
 
+def vouch(value):
+    return lambda data: struct.pack_into("<Q", data, 176, value)
+
+
 UNSEAL = word(128, 1)
 ATTACH = [
     append(b"note".ljust(PAGE, b"\0")),
@@ -284,7 +295,9 @@ REJECTED = {
     "m wraps in bits": (Damaged, "ranges", entry(m=2**56 + 1)),
     "m beyond the file": (Damaged, "classic", entry(m=2**40)),
     "k 0": (Damaged, "classic", entry(k=0)),
-    "classic k": (Damaged, "classic", entry(k=256)),
+    "salt without its flag": (Damaged, "bloom", fixed(flags=0)),
+    "salt with a foreign hash": (Damaged, "leveldb", fixed(flags=1), entry(k=256 + 3)),
+    "built rate above 1": (Damaged, "merged", fixed(built_rate=1.1)),
     "bloom m": (Damaged, "bloom-fold", entry(m=32256)),
     "bloom k 12": (Damaged, "bloom-fold", entry(k=12)),
     "bloom k 72": (Damaged, "bloom-fold", entry(k=72)),
@@ -320,6 +333,13 @@ REJECTED = {
     "page checksum": (Damaged, "classic", flip(2 * PAGE)),
     "open page in a sealed file": (Damaged, "classic", mark_open),
     "open page fell": (Damaged, "classic", UNSEAL, mark_open, fill(0)),
+    "unmarked page rose though marks are vouched for": (
+        Damaged,
+        "bloom-fold",
+        UNSEAL,
+        vouch(1),
+        fill(0xFF),
+    ),
     "unmarked page fell": (Damaged, "counting", UNSEAL, fill(0)),
 }
 # Only a full check has to notice these.
@@ -345,6 +365,7 @@ ACCEPTED = {
     "attachment": ("dcso", *ATTACH),
     "open page rose": ("bloom-fold", UNSEAL, mark_open, fill(0xFF)),
     "unmarked page rose": ("bloom-fold", UNSEAL, fill(0xFF)),
+    "unmarked page rose in another cache": ("bloom-fold", UNSEAL, vouch(2**63 + 1), fill(0xFF)),
     "open counters fell": ("counting", UNSEAL, mark_open, fill(0)),
     "unlisted segment": ("bloom-fold", UNSEAL, append(bytes(2 * PAGE))),
 }

@@ -1,6 +1,7 @@
 """Files of Guava, DCSO bloom and Parquet, against the programs that make them."""
 
 import gzip
+import math
 import random
 import struct
 from pathlib import Path
@@ -30,6 +31,7 @@ def keys_for(funnel):
 
 def imports_faithfully(form, source, options, keys, answers):
     assert f"bitsieve import --from {form}" in fails(f"inspect {source}", status=3)
+    Path("imported").unlink(missing_ok=True)
     run(f"import --from {form} {options} {source} -o imported")
     assert run("query --answers imported", keys) == answers
     assert answers[2 * HELD :].count("1") > 0
@@ -112,9 +114,11 @@ def test_parquet_both_ways(funnel, column):
     ).fetchone()
     table = content("t.parquet")
     write("theirs", table[offset : offset + size])
+    run(f"import --from parquet --funnel {funnel} - -o unmeasured", table[offset:])
     assert "bloom_filter_offset" in fails(f"import --from parquet --funnel {funnel} t.parquet -o f")
     run(f"import --from parquet --funnel {funnel} theirs -o f")
     assert count("f", keys[:HELD]) == HELD
+    assert content("unmeasured") == content("f")
     assert run("export --to parquet f -o -").encode(errors="surrogateescape") == content("theirs")
 
     # A filter of other keys, built here, takes the place of the table's own.
@@ -177,3 +181,42 @@ def test_the_three_textbook_hashes_come_near_their_theory():
     run("build -o f --hash bkdr-sdbm-rs", keys[:100_000])
     assert (info("f")["m"], info("f")["k"]) == (500_000, 3)
     assert count("f", keys[100_000:]) / 100_000 == pytest.approx(0.0918, rel=0.05)
+
+
+@pytest.mark.parametrize("rate", [0.05, 0.01, 1e-4])
+def test_dcso_joins_an_export_with_a_file_of_its_own(rate):
+    for keys in [1, 7, 300, *range(1000, 1040)]:
+        run(f"build -o f --hash dcso --fpr {rate}", range(keys))
+        run("export --to dcso f -o ours")
+        n, p, k, m, held = struct.unpack_from("<QdQQQ", content("ours"), 8)
+        # These are fleur's checks, too.
+        assert m == -math.ceil(n * math.log(p) / math.log(2) ** 2) == info("f")["m"]
+        assert k == math.ceil(math.log(2) * m / n) == info("f")["k"]
+        assert held == keys <= n
+        shell(f"bloom create -n {n} -p {p!r} theirs < /dev/null; bloom join theirs ours")
+        assert shell("echo 0 | bloom check theirs") == "0\n"
+
+
+@pytest.mark.parametrize("form", ["dcso", "leveldb"])
+def test_inspect_gives_the_rate_that_a_weak_hash_really_has(form):
+    if form == "dcso":
+        shell("seq 98457 | bloom create -n 109397 -p 0.01 theirs")
+        run("import --from dcso theirs -o f")
+    else:
+        run("build -o f --hash leveldb --bits-per-key 20", range(26214))
+    rng = random.Random(1)
+    rate = count("f", (f"{rng.getrandbits(64):x}" for _ in range(10**6))) / 10**6
+    assert rate > 1.5 * info("f")["fill"] ** info("f")["k"]
+    assert info("f")["fpr_now"] == pytest.approx(rate, rel=0.15)
+
+
+def test_a_parquet_filter_that_its_readers_refuse_is_not_exported():
+    run("create f --hash parquet --capacity 100M")
+    assert "128 MiB" in fails("export --to parquet f -o -")
+
+
+@pytest.mark.parametrize(
+    "legacy", [bytes(5), b"\0\0\0\0\1" + bytes(4) + struct.pack("<IIHHIH", 12346, 1, 0, 0, 16, 5)]
+)
+def test_javas_own_form_of_64_bit_roaring_names_the_portable_call(legacy):
+    assert "serializePortable" in fails("import --from roaring64 - -o f", legacy)

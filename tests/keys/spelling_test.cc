@@ -8,6 +8,7 @@
 #include "keys/address.h"
 #include "keys/integer.h"
 #include "keys/key_list.h"
+#include "keys/repertoire.h"
 #include "keys/unicode.h"
 #include "support.h"
 
@@ -93,7 +94,8 @@ TEST(Addresses, TakeEverySpelling) {
 // The shortcut rests on no such character changing beside another.
 TEST(Unicode, EveryCharacterComposesAsUtf8procSays) {
   for (utf8proc_int32_t code = 1; code < 0x20000; ++code) {
-    if (!utf8proc_codepoint_valid(code)) continue;
+    // Some releases of utf8proc drop U+11A7.
+    if (!utf8proc_codepoint_valid(code) || !is_assigned(code) || code == 0x11a7) continue;
     std::array<u8, 5> bytes{};
     utf8proc_encode_char(code, bytes.data());
     for (const char* before : {"e", "\u1100", "\uac00", "\u0b47"}) {
@@ -109,19 +111,24 @@ TEST(Unicode, EveryCharacterComposesAsUtf8procSays) {
 }
 
 TEST(Unicode, FoldsCharacterByCharacterAsItDoesAWholeText) {
-  // A character beyond the basic plane sends a text the slow way, and changes nothing before it.
-  const std::string slow = "\U0001f600";
-  for (utf8proc_int32_t code = 1; code < 0x10000; ++code) {
-    if (!utf8proc_codepoint_valid(code)) continue;
+  const auto mapped = [](const std::string& text, int options) {
+    u8* result = nullptr;
+    utf8proc_map(reinterpret_cast<const u8*>(text.data()), static_cast<i64>(text.size()), &result,
+                 static_cast<utf8proc_option_t>(options | UTF8PROC_STABLE));
+    return std::string(
+        reinterpret_cast<char*>(std::unique_ptr<u8, void (*)(void*)>(result, std::free).get()));
+  };
+  for (utf8proc_int32_t code = 1; code < 0x20000; ++code) {
+    if (!utf8proc_codepoint_valid(code) || !is_assigned(code)) continue;
     std::array<u8, 5> bytes{};
     utf8proc_encode_char(code, bytes.data());
     const std::string character(reinterpret_cast<const char*>(bytes.data()));
     const std::string text = concat("\u0391", character, character, "E");
-    const std::string longer = text + slow;
-    std::array<std::string_view, 2> views = {text, longer};
-    std::array<std::string, 2> scratch;
-    for (size_t i = 0; i < 2; ++i) ASSERT_EQ(compose(views.at(i), true, scratch.at(i)), nullptr);
-    ASSERT_EQ(std::string(views[0]) + slow, views[1]) << code;
+    std::string_view ours = text;
+    std::string scratch;
+    ASSERT_EQ(compose(ours, true, scratch), nullptr);
+    ASSERT_EQ(ours, mapped(mapped(text, UTF8PROC_DECOMPOSE), UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD))
+        << code;
   }
 }
 

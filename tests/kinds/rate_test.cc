@@ -1,6 +1,7 @@
 // The stated rate holds, and costs little more than the textbook size.
 #include <numbers>
 
+#include "kinds/block_model.h"
 #include "kinds/bloom.h"
 #include "support.h"
 
@@ -61,6 +62,66 @@ TEST(Rate, HoldsForCountingAndClassic) {
     for (const u64 keys : {u64{1}, u64{380}, u64{100'000}})
       expect_rate(Counting{.fpr = fpr}, fpr, keys);
     expect_rate(Classic{.fpr = fpr}, fpr, 100'000);
+  }
+}
+
+TEST(Rate, HoldsForEveryTinyClassicFilter) {
+  const Scratch dir;
+  const std::vector<u64> absent = sequence(1 << 20, 100'000);
+  for (u64 keys = 1; keys <= 40; ++keys) {
+    for (u64 first = 0; first < 500; first += 100) {
+      build(dir / "f", sequence(first, keys), Classic{.fpr = 0.01}, kIntegerKeys);
+      EXPECT_LE(count_hits(Filter::open(dir / "f"), absent), binomial_bound(0.01, absent.size()))
+          << keys;
+    }
+  }
+}
+
+TEST(Rate, HoldsForLevelDbNearTheSizeAtWhichItsProbesRepeat) {
+  const BuildOptions options{.hash = Hash::leveldb};
+  for (const double fpr : {1e-3, 1.1e-3, 1.2e-3, 1.3e-3, 1.4e-3, 1.5e-3}) {
+    const u64 keys = 1 + last_where(1000, 99'999, [&](u64 n) {
+                       return plan(Classic{n, fpr}, options).m < 8 * 65535;
+                     });
+    expect_rate(Classic{.fpr = fpr}, fpr, keys, 7919, options);
+  }
+}
+
+// The first `count` integers from `first` on that pass the filter.
+std::vector<u64> false_positives(const Filter& filter, u64 first, u64 count) {
+  std::vector<u64> found;
+  for (; found.size() < count; first += 1 << 20) {
+    const std::vector<u8> hits = answers(filter, sequence(first, 1 << 20));
+    for (u64 i = 0; i < hits.size() && found.size() < count; ++i) {
+      if (hits[i] != 0) found.push_back(first + i);
+    }
+  }
+  return found;
+}
+
+template <class Kind>
+void expect_independence(double loose, double tight) {
+  SCOPED_TRACE(testing::Message() << loose << " and " << tight);
+  const Scratch dir;
+  const std::vector<u64> keys = sequence(0, 50'000);
+  build(dir / "a", keys, Kind{.fpr = loose}, kIntegerKeys);
+  const std::vector<u64> passed =
+      false_positives(Filter::open(dir / "a"), keys.size(), keys.size());
+  build(dir / "cascade", passed, Kind{.fpr = loose}, kIntegerKeys);
+  EXPECT_LE(count_hits(Filter::open(dir / "cascade"), keys),
+            binomial_bound(1.03 * loose, keys.size()));
+  build(dir / "stage", keys, Kind{.fpr = tight}, kIntegerKeys);
+  EXPECT_LE(count_hits(Filter::open(dir / "stage"), passed),
+            binomial_bound(1.03 * tight, keys.size()));
+}
+
+TEST(Rate, HoldsForAnotherFiltersFalsePositives) {
+  for (const auto& [loose, tight] :
+       {std::pair(0.1, 0.09), {1e-2, 1e-3}, {1e-2, 9e-3}, {1e-3, 1e-4}}) {
+    expect_independence<Bloom>(loose, tight);
+    if (loose < 1e-2) continue;
+    expect_independence<Counting>(loose, tight);
+    expect_independence<Classic>(loose, tight);
   }
 }
 

@@ -1,4 +1,6 @@
+#include <deque>
 #include <random>
+#include <set>
 
 #include "support.h"
 
@@ -10,7 +12,7 @@ TEST(Filter, AnIntegerIsOneKeyAtEveryWidthAndAsText) {
     const Scratch dir;
     Builder builder(dir / "f", Bloom{.fpr = 1e-9}, {.key = rule});
     builder.add(42);
-    builder.add(std::vector<std::int8_t>{-1});
+    builder.add(Keys::integers(std::vector<std::int8_t>{-1}));
     builder.add("7");
     builder.commit();
     const Filter filter = Filter::open(dir / "f");
@@ -20,6 +22,66 @@ TEST(Filter, AnIntegerIsOneKeyAtEveryWidthAndAsText) {
     EXPECT_EQ(answers(filter, std::vector<i64>{-1, 1, 42}), (std::vector<u8>{1, 0, 1}));
     EXPECT_EQ(answers(filter, std::vector<u32>{0xffffffff, 7}), (std::vector<u8>{0, 1}));
   }
+}
+
+template <class T>
+constexpr bool kCanBeAdded = requires(Builder builder, T keys) {
+  builder.add(keys);
+};
+
+TEST(Filter, NeverTakesBytesOrCharactersForABatchOfIntegers) {
+  static_assert(kCanBeAdded<std::vector<u16>> && !kCanBeAdded<std::array<u8, 32>> &&
+                !kCanBeAdded<std::vector<std::int8_t>> && !kCanBeAdded<std::u16string> &&
+                !kCanBeAdded<std::u32string> && !kCanBeAdded<std::wstring> &&
+                !kCanBeAdded<char8_t>);
+  const Scratch dir;
+  Builder builder(dir / "f", Bloom{.fpr = 1e-9}, {.key = KeyRule::bytes});
+  builder.add(u8"abc");
+  builder.add(Key::bytes(std::array<u8, 3>{'x', 0, 'y'}));
+  EXPECT_EQ(builder.commit().keys, 2);
+  const Filter filter = Filter::open(dir / "f");
+  EXPECT_TRUE(filter.contains("abc") && filter.contains(std::string_view("x\0y", 3)));
+}
+
+TEST(Filter, KeepsItsIdentityThroughChangesButNotThroughAReplacement) {
+  const Scratch dir;
+  for (const Shape& shape : std::vector<Shape>{Bloom{999}, Bitmap{}}) {
+    std::set<std::string> identities;
+    // Inodes are reused, since no file stays open.
+    for (u64 key = 0; key < 6; ++key) {
+      build(dir / "f", sequence(key, 1), shape, kIntegerKeys);
+      const std::string identity = Filter::open(dir / "f").identity();
+      EXPECT_TRUE(identities.insert(identity).second);
+      Writer writer = Writer::open(dir / "f");
+      writer.add(100'000);
+      EXPECT_EQ(Filter::open(dir / "f").identity(), identity);
+      writer.close();
+      EXPECT_EQ(Filter::open(dir / "f").identity(), identity);
+    }
+  }
+}
+
+// Whether all the mappings of the file read only the page that a fault asks for.
+bool reads_single_pages(const fs::path& file) {
+  std::ifstream maps("/proc/self/smaps");
+  bool ours = false;
+  unsigned others = 0;
+  for (std::string line; std::getline(maps, line);) {
+    if (line.ends_with(file.native())) ours = line.find(" 00000000 ") == std::string::npos;
+    if (line.starts_with("VmFlags:") && std::exchange(ours, false))
+      others += line.find(" rr") == std::string::npos || line.find(" hg") != std::string::npos;
+  }
+  return others == 0;
+}
+
+TEST(Filter, ReadsSinglePagesAgainAfterAScan) {
+  const Scratch dir;
+  build(dir / "f", sequence(0, 100'000), Bitmap{});
+  const Filter filter = Filter::open(dir / "f");
+  list(filter, {}, [&](std::string_view) { EXPECT_FALSE(reads_single_pages(dir / "f")); });
+  EXPECT_TRUE(reads_single_pages(dir / "f"));
+  compare(filter, filter);
+  EXPECT_TRUE(reads_single_pages(dir / "f"));
 }
 
 TEST(Filter, AppliesTheStoredKeyRule) {
@@ -129,25 +191,40 @@ TEST(Counting, NeverLosesAKeyThatIsStillIn) {
 TEST(Slices, JoinToTheBytesOfOneBuild) {
   for (const u64 count : {u64{3}, u64{100'000}}) {
     const Scratch dir;
+    write_file(dir / "except", "1\nnever\n");
+    BuildOptions options{.except = Input{.files = {dir / "except"}}};
     const std::vector<u64> keys = sequence(0, count);
     std::vector<u64> hashes(count);
-    ASSERT_EQ(hash_keys({}, keys, hashes), count);
+    hashes.resize(hash_keys(options, keys, hashes));
     std::vector<fs::path> files;
+    std::deque<Slice> slices;
     u64 distinct = 0;
+    u64 least = kMaxU64;
     for (u32 index = 0; index < 8; ++index) {
-      Slice slice(files.emplace_back(dir / std::to_string(index)), {}, {}, index, 8);
+      Slice& slice = slices.emplace_back(files.emplace_back(dir / std::to_string(index)), Bloom{},
+                                         options, index, 8);
       for (const u64& hash : hashes) {
         if (hash >> 61 == index) slice.add(std::vector{hash, hash});
       }
       distinct += slice.distinct_keys();
-      slice.write(count);
+      least = std::min(least, slice.least_hash());
     }
-    join_slices(dir / "joined", {}, {}, distinct, files);
-    build(dir / "whole", keys);
-    EXPECT_TRUE(read_file(dir / "joined") == read_file(dir / "whole"));
+    for (const bool salted : {true, false}) {
+      for (Slice& slice : slices)
+        slice.write(distinct, salted ? std::optional(least) : std::nullopt);
+      EXPECT_EQ(join_slices(dir / "joined", {}, options, distinct, files).exceptions, 2U);
+      if (!salted) options.seed = 0;
+      build(dir / "whole", keys, Bloom{}, options);
+      EXPECT_TRUE(read_file(dir / "joined") == read_file(dir / "whole"));
+    }
     EXPECT_EQ(error_of([&] { join_slices(dir / "joined", {}, {}, count + 9000, files); }),
               ErrorCode::invalid_argument);
+    EXPECT_EQ(
+        error_of([&] { join_slices(dir / "joined", {}, {.min_keys = count}, distinct, files); }),
+        ErrorCode::refused);
   }
+  std::array<u64, 1> hash{};
+  EXPECT_EQ(error_of([&] { hash_keys({}, Key("10.0.0.0/8").batch(), hash); }), ErrorCode::bad_key);
 }
 
 }  // namespace

@@ -63,6 +63,30 @@ TEST(Threads, FollowSwapsDuringLookups) {
   EXPECT_EQ(missing, 0U);
 }
 
+TEST(Threads, SeeEachAddToARangesFileAtOnce) {
+  for (const bool follow : {false, true}) {
+    const Scratch dir;
+    build(dir / "f", sequence(0, 1), Ranges{});
+    fs::create_hard_link(dir / "f", dir / "kept");
+    const Filter filter = Filter::open(dir / "f", {.follow = follow});
+    const Filter kept = Filter::open(dir / "kept");
+    std::atomic<u64> added = 0;
+    std::atomic<u64> missing = 0;
+    const auto read = [&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) missing += filter.contains(added.load()) ? 0 : 1;
+    };
+    const std::array readers = {std::jthread(read), std::jthread(read)};
+    for (u64 key = 2; key < 100; key += 2) {
+      write_file(dir / "in", std::to_string(key));
+      rebuild_ranges(dir / "f", {.files = {dir / "in"}}, false);
+      EXPECT_TRUE(filter.contains(added = key));
+    }
+    EXPECT_EQ(missing, 0U);
+    EXPECT_FALSE(kept.contains(2));
+    EXPECT_EQ(verify(dir / "kept").state, State::sealed);
+  }
+}
+
 TEST(Threads, RunEveryJobOnFilesAsOneThreadDoes) {
   const Scratch dir;
   std::string text;
@@ -74,7 +98,7 @@ TEST(Threads, RunEveryJobOnFilesAsOneThreadDoes) {
     std::string all;
     const Sink out = [&](std::string_view piece) { all += piece; };
     for (const Shape& shape : std::vector<Shape>{Bloom{}, Classic{}, Ranges{}, Tally{}}) {
-      Builder builder(dir / "f", shape, {.threads = threads});
+      Builder builder(dir / "f", shape, {.key = KeyRule::integer, .threads = threads});
       builder.add(input);
       builder.commit();
       merge(dir / "m", {dir / "f", dir / "f"}, {.resources = resources});

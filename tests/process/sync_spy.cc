@@ -1,10 +1,13 @@
 // Preloaded to simulate power cuts. At each call that makes data durable or names a file, it
-// prints "@CALL NAME" to standard output; for a sync, NAME is a copy of the file in $SPY_DIR.
+// prints "@CALL NAME" to standard output; for a sync, NAME is a copy of the file in $SPY_DIR, and
+// for an msync the start and the end of the bytes follow it.
 #include <dlfcn.h>
 #include <unistd.h>
 
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
+#include <sstream>
 #include <string>
 
 namespace {
@@ -14,13 +17,27 @@ void note(const std::string& call, const std::string& name = "-") {
   if (::write(STDOUT_FILENO, line.data(), line.size()) < 0) std::abort();
 }
 
-int last_synced = -1;
-
-std::string snapshot(int fd) {
+std::string snapshot(const std::string& file) {
   static int count = 0;
   std::string name = std::string(::secure_getenv("SPY_DIR")) + "/" + std::to_string(count++);
-  std::filesystem::copy_file("/proc/self/fd/" + std::to_string(fd), name);
+  std::filesystem::copy_file(file, name);
   return name;
+}
+
+std::string snapshot_of_mapping(size_t address, size_t size) {
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line, unused, file; std::getline(maps, line);) {
+    size_t from = 0;
+    size_t to = 0;
+    size_t offset = 0;
+    char dash = 0;
+    std::istringstream(line) >> std::hex >> from >> dash >> to >> unused >> offset >> unused >>
+        unused >> file;
+    if (address < from || address >= to) continue;
+    offset += address - from;
+    return snapshot(file) + " " + std::to_string(offset) + " " + std::to_string(offset + size);
+  }
+  std::abort();
 }
 
 template <class... Arguments>
@@ -35,12 +52,12 @@ int pass_on(const char* name, Arguments... arguments) {
 extern "C" {
 
 int fdatasync(int fd) {
-  note("fdatasync", snapshot(last_synced = fd));
+  note("fdatasync", snapshot("/proc/self/fd/" + std::to_string(fd)));
   return pass_on("fdatasync", fd);
 }
 
 int msync(void* start, size_t size, int flags) {
-  note("msync", snapshot(last_synced));
+  note("msync", snapshot_of_mapping(reinterpret_cast<size_t>(start), size));
   return pass_on("msync", start, size, flags);
 }
 

@@ -9,16 +9,19 @@ import subprocess
 import pytest
 
 from harness import evict
-from support import COMMAND, Running, attempt, content, count, fails, info, run, shell
-
-BUDGET = "--memory 32M"
-MOST_KIB = 64 << 10
-
-
-def peak_kib(words, feed=":"):
-    """GNU time, since a child of this process would inherit its peak."""
-    shell(f"{feed} | /usr/bin/time -o peak -f %M bitsieve {words} > out")
-    return int(content("peak"))
+from support import (
+    BUDGET,
+    COMMAND,
+    MOST_KIB,
+    Running,
+    content,
+    count,
+    fails,
+    info,
+    peak_kib,
+    run,
+    shell,
+)
 
 
 @pytest.mark.parametrize(
@@ -103,7 +106,7 @@ def test_a_few_keys_read_a_few_pages(numbers):
         "build -o disk/f --memory 32M {0}",  # While spilling.
         "build -o disk/f --capacity 10G",  # Before reading.
         "build -o disk/f --temp-dir . {0}",  # Before writing.
-        "build -o disk/f --kind bitmap spread",  # While writing.
+        "build -o disk/f --kind bitmap --key int spread",  # While writing.
         "merge -o disk/f big big",
         "install big disk/f",
         "top --memory 32M --temp-dir disk {0}",
@@ -127,10 +130,13 @@ def test_a_full_disk_during_an_add_leaves_the_file_usable(shape, small_disk, num
     run(f"build -o disk/f {shape}", [1, 2])
     assert "o space" in fails(f"add disk/f {numbers} --temp-dir .")
     assert "sealed" in run("verify disk/f")
-    assert attempt("query -c disk/f", range(1, 300_000))[0] == 0
+    assert count("disk/f", [1, 2]) == 2
+    held = count("disk/f", range(3, 300_000))
+    assert held == 0 if "counting" in shape else held <= info("disk/f")["keys"] + 100
     small_disk(200 << 20)
     run(f"add disk/f {numbers}")
     assert run(f"query -c disk/f {numbers}") == "6000000\n"
+    assert not info("disk/f")["interrupted"]
 
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])

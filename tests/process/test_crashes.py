@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILD, COMMAND, attempt, content, count, info, run, shell, write
+from support import BUILD, COMMAND, attempt, content, count, info, preloading, run, shell, write
 
 WRITER = BUILD / "tests/acked_writer"
 
@@ -60,14 +60,8 @@ def test_a_hundred_rounds_of_kills_among_three_writers():
 def spy_on(*command):
     """The lines that the command prints, among those of the calls that it makes."""
     os.mkdir("spy")
-    spying = {
-        "LD_PRELOAD": str(BUILD / "tests/libsync_spy.so"),
-        "SPY_DIR": "spy",
-        "ASAN_OPTIONS": "verify_asan_link_order=0",
-    }
-    done = subprocess.run(
-        command, env=os.environ | spying, capture_output=True, text=True, check=True
-    )
+    spying = preloading("sync_spy", SPY_DIR="spy")
+    done = subprocess.run(command, env=spying, capture_output=True, text=True, check=True)
     return [line.split() for line in done.stdout.splitlines()]
 
 
@@ -95,12 +89,8 @@ def each_power_cut(events, durable):
             Path("cut").unlink(missing_ok=True)
             write("cut", image)
             yield acknowledged
-        # The only msync is of the page table, which here is the second page.
-        durable = (
-            written
-            if call == "@fdatasync"
-            else durable[:4096] + written[4096:8192] + durable[8192:]
-        )
+        start, end = map(int, name[1:]) if call == "@msync" else (0, None)
+        durable = durable[:start] + written[start:end] + (durable[end:] if end else b"")
 
 
 @pytest.mark.parametrize(

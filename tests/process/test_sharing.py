@@ -10,7 +10,19 @@ from pathlib import Path
 
 import pytest
 
-from support import PAGE, Running, content, count, fails, info, overwrite, run, shell, wait_until
+from support import (
+    BUILD,
+    PAGE,
+    Running,
+    content,
+    count,
+    fails,
+    info,
+    overwrite,
+    run,
+    shell,
+    wait_until,
+)
 
 
 def test_sixteen_readers_share_one_copy():
@@ -110,7 +122,7 @@ def test_a_merge_into_its_own_input_notices_a_change():
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_writer_seals_its_file(ending):
     run("create f --kind counting --capacity 100")
-    with Running("add f") as writer:
+    with Running("add --stream f") as writer:
         writer.send("a\nhalf a li")
         wait_until(lambda: count("f", "a\n"))
         writer.process.send_signal(ending)
@@ -119,20 +131,21 @@ def test_an_interrupted_writer_seals_its_file(ending):
     run("remove f", "a\n")
 
 
-@pytest.mark.parametrize("shape", ["--kind counting --capacity 100", "--kind tally"])
-def test_a_death_among_living_writers_is_remembered(shape):
+@pytest.mark.parametrize("shape", ["--kind counting --capacity 3M", "--kind tally"])
+def test_a_death_among_living_writers_counts_only_within_a_change(shape):
     run(f"create f {shape}")
-    with Running("add f") as survivor:
-        with Running("add f") as victim:
+    with Running("add --stream f") as survivor:
+        with Running("add --stream f") as victim:
             survivor.send("1\n")
             victim.send("2\n")
             wait_until(lambda: count("f", "1\n2\n") == 2)
-            assert not info("f")["interrupted"]
+        assert not info("f")["interrupted"]
+        assert subprocess.run([BUILD / "tests/dying_writer", "f"]).returncode == -9
         assert info("f")["interrupted"]
         assert survivor.finish() == (0, "")
     assert info("f")["state"] == "sealed"
-    assert "a writer died" in run("verify f")
-    assert ("died" if "counting" in shape else "cannot remove") in fails("remove f", "1\n")
+    assert "half way" in run("verify f")
+    assert ("half way" if "counting" in shape else "cannot remove") in fails("remove f", "1\n")
 
 
 def test_a_query_follows_swaps_but_not_to_a_damaged_file():

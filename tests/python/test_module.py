@@ -11,11 +11,12 @@ from pathlib import Path
 
 import numpy
 import pandas
+import polars
 import pyarrow
 import pytest
 
 import bitsieve
-from support import PAGE, content, info, lines, overwrite, run, wait_until
+from support import PAGE, ROOT, content, info, lines, overwrite, preloading, run, wait_until, write
 
 WORDS = [f"wörd {n}" + "x" * (n % 20) for n in range(3000)]
 NUMBERS = list(range(-100, 100))
@@ -32,6 +33,8 @@ TEXT_FORMS = [
     pyarrow.array,
     chunked,
     pandas.Series,
+    polars.Series,
+    lambda keys: polars.Series(keys, dtype=polars.Object),
     numpy.array,
     lambda keys: [key.encode() for key in keys],
     lambda keys: numpy.array([key.encode() for key in keys]),
@@ -47,6 +50,9 @@ NUMBER_FORMS = [
     chunked,
     pandas.Series,
     lambda keys: array.array("h", keys),
+    lambda keys: [float(key) for key in keys],
+    lambda keys: numpy.array(keys, dtype="f4"),
+    lambda keys: pyarrow.array(keys, pyarrow.float64()).dictionary_encode(),
     lambda keys: numpy.array(keys, dtype=">i4"),
     lambda keys: numpy.repeat(numpy.array(keys, dtype="i1"), 2)[::2],
     lambda keys: list(numpy.array(keys)),
@@ -78,6 +84,7 @@ def test_every_container_gives_the_commands_bytes_and_answers(keys, rule, form):
         pyarrow.array([1, None, 0, None, 5])[1:],
         pyarrow.array([None, "0", None, "5"]),
         pandas.Series([None, 0, None, 5], dtype="Int64"),
+        pandas.Series([None, 0, None, 5]),
         pandas.Index([None, "0", None, "5"]),
         pandas.Categorical([None, "0", None, "5"]),
         [pandas.NA, 0, float("nan"), 5],
@@ -119,7 +126,19 @@ def test_large_batches_and_extreme_integers():
 
 @pytest.mark.parametrize(
     "keys",
-    [[1.0], [True], numpy.array([1.0]), numpy.zeros((2, 2), int), pyarrow.array([1.0]), "text"],
+    [
+        [1.5],
+        [True],
+        [float("inf")],
+        numpy.array([0.5]),
+        numpy.array([2**24], dtype="f4"),
+        numpy.zeros((2, 2), int),
+        pyarrow.array([1.5]),
+        pandas.Series([2**53 + 1, None]),
+        pandas.period_range("2020", periods=2, freq="D"),
+        "text",
+        memoryview(b"text"),
+    ],
 )
 def test_what_is_no_key_is_a_type_error(keys):
     with pytest.raises(TypeError):
@@ -226,3 +245,91 @@ def test_the_wheel_brings_the_command():
         subprocess.check_output([command, "--version"], text=True)
         == f"bitsieve {bitsieve.__version__}\n"
     )
+
+
+@pytest.mark.parametrize("with_arrow", [False, True])
+@pytest.mark.parametrize("major", [2, 3])
+def test_series_of_each_release_of_pandas(major, with_arrow):
+    program = f"""if True:
+        import sys
+        if not {with_arrow}:
+            sys.modules["pyarrow"] = None
+        import bitsieve, pandas
+        assert pandas.__version__.startswith("{major}.")
+        for dtype in (None, "Int64", "float64", "category", "string", object):
+            series = pandas.Series([1, None, 3], dtype="Int64" if dtype == "string" else dtype)
+            assert bitsieve.build("f", series.astype(dtype or series.dtype), key="int").keys == 2
+            hits = bitsieve.open("f").contains_many(pandas.Series([1, 2, 3]))
+            assert list(hits) == [True, False, True]"""
+    path = {"PYTHONPATH": str(ROOT / "build/pandas2")} if major == 2 else {}
+    subprocess.run([sys.executable, "-c", program], env=os.environ | path, check=True)
+
+
+@pytest.mark.parametrize("form", [iter, chunked, polars.Series])
+def test_counts_take_all_of_an_iterable_or_none(form):
+    bitsieve.create("f", kind="tally")
+    with bitsieve.open("f", writable=True) as f:
+        with pytest.raises(ValueError, match="not an integer"):
+            f.add_many(form([*map(str, range(70_000)), "x"]))
+        assert f.info.keys == 0
+        f.add_many(form(list(map(str, range(70_000)))))
+        assert f.info.keys == 70_000
+
+
+def add_in_worker(key):
+    global opened
+    opened = globals().get("opened") or bitsieve.open("f", writable=True)
+    opened.add(key)
+
+
+def test_a_pool_that_ends_its_workers_leaves_the_counts_good():
+    bitsieve.create("f", kind="counting", capacity=1000)
+    with multiprocessing.get_context("fork").Pool(3) as pool:
+        pool.map(add_in_worker, range(100))
+    assert (info("f")["state"], info("f")["interrupted"]) == ("unclean", False)
+    with bitsieve.open("f", writable=True) as f:
+        f.remove_many(range(50))
+        assert f.contains_many(range(100)) == [False] * 50 + [True] * 50
+
+
+def test_a_reader_that_does_not_follow_sees_adds_that_make_a_new_file(overlay):
+    bitsieve.build("lower/f", [1], key="int")
+    bitsieve.build("lower/ranges", [1], kind="ranges")
+    bitsieve.build("ranges", [1], kind="ranges")
+    overlay()
+    for name in ("merged/f", "merged/ranges", "ranges"):
+        f = bitsieve.open(name)
+        for key in (5, 7):
+            assert key not in f
+            run(f"add {name}", [key])
+            assert key in f
+        run(f"build -o {name} --key int", [9])
+        assert f.contains_many([7, 9]) == [True, False]
+
+
+def test_an_overwritten_file_is_an_error_for_single_keys_too():
+    bitsieve.build("f", ["a"])
+    bitsieve.build("g", ["a"], seed=1)
+    f = bitsieve.open("f")
+    assert "a" in f
+    overwrite("f", 0, content("g"))
+    with pytest.raises(bitsieve.DamagedError, match="overwritten"):
+        assert "a" in f
+
+
+def test_lookups_keep_to_the_cgroups_quota():
+    bitsieve.build("f", ["a"])
+    program = (
+        "import array, bitsieve; bitsieve.open('f').contains_many(array.array('q', range(10**6)))"
+    )
+    # In a mount namespace of its own, the program sees this folder instead of the real cgroups.
+    mock = "mount --bind cgroup /sys/fs/cgroup || exit 77"
+    os.mkdir("cgroup")
+    write("cgroup/cpu.max", "100000 100000")
+    status = subprocess.run(
+        ["unshare", "--mount", "sh", "-c", f'{mock}; exec {sys.executable} -c "{program}"'],
+        env=preloading("failing_calls", FAIL="pthread_create 1 kill"),
+    ).returncode
+    if status == 77 or os.geteuid() != 0:
+        pytest.skip("cannot make a mount namespace")
+    assert status == 0

@@ -1,11 +1,14 @@
 // Every instruction set that this processor has, against plain scalar definitions.
+#include <gtest/gtest.h>
+
 #include "simd/kernels.h"
 
+#include <algorithm>
+#include <array>
 #include <random>
 
 #include "hash/mix.h"
 #include "os/buffer.h"
-#include "support.h"
 
 namespace bitsieve {
 namespace {
@@ -23,12 +26,12 @@ class EveryTarget : public testing::TestWithParam<const Kernels*> {
 };
 
 // Whether all the hash's bits were set before. With `add`, they are afterwards.
-bool scalar_probe(u8* pages, BloomGeometry geometry, u64 hash, bool add) {
+bool scalar_probe(Pages pages, BloomGeometry geometry, u64 hash, bool add) {
   bool present = true;
-  BloomProbe probe(hash, geometry.pages);
+  BloomProbe probe(hash, geometry);
   for (unsigned line = 0; line < geometry.lines; ++line, probe.next()) {
     for (unsigned w = 0; w < kWordsPerLine; ++w) {
-      u64& word = reinterpret_cast<u64*>(pages)[probe.line() * kWordsPerLine + w];
+      u64& word = *reinterpret_cast<u64*>(pages.at(probe.line() * kLineBytes + 8 * w));
       present = present && (word & probe.mask(w)) != 0;
       if (add) word |= probe.mask(w);
     }
@@ -37,10 +40,12 @@ bool scalar_probe(u8* pages, BloomGeometry geometry, u64 hash, bool add) {
 }
 
 TEST_P(EveryTarget, BloomBytesAndAnswersMatchTheDefinition) {
-  for (unsigned lines = 1; lines <= kMaxBloomLines; ++lines) {
+  for (unsigned shape = 0; shape < 2 * kMaxBloomLines; ++shape) {
+    const unsigned lines = 1 + shape / 2;
     for (const size_t count : {0, 1, 7, 8, 9, 63, 81, 1000, 4096, 4104, 10001}) {
       // Overfull, so that misses get past the first line too.
-      const BloomGeometry geometry{1 + count * lines / 20000, lines};
+      const BloomGeometry geometry{static_cast<u32>(1 + count * lines / 20000), lines,
+                                   shape % 2 * random_()};
       const u64 salt = random_();
       const std::vector<u64> values = random_words(count);
       std::vector<u64> hashes(count);
@@ -51,9 +56,9 @@ TEST_P(EveryTarget, BloomBytesAndAnswersMatchTheDefinition) {
       for (size_t i = 0; i < count; ++i) {
         ASSERT_EQ(hashes[i], mix(values[i] ^ salt));
         if (random_() % 2 == 0)
-          scalar_probe(defined.data(), geometry, added.emplace_back(hashes[i]), true);
+          scalar_probe({defined.data()}, geometry, added.emplace_back(hashes[i]), true);
       }
-      simd_.bloom_add(ours.data(), geometry, added);
+      simd_.bloom_add({ours.data()}, geometry, added);
       ASSERT_EQ(std::memcmp(ours.data(), defined.data(), ours.size()), 0);
       std::vector<u8> by_hash(count);
       std::vector<u8> by_value(count);
@@ -62,7 +67,7 @@ TEST_P(EveryTarget, BloomBytesAndAnswersMatchTheDefinition) {
                                 reinterpret_cast<bool*>(by_value.data()));
       ASSERT_EQ(by_hash, by_value);
       for (size_t i = 0; i < count; ++i) {
-        const bool expected = scalar_probe(defined.data(), geometry, hashes[i], false);
+        const bool expected = scalar_probe({defined.data()}, geometry, hashes[i], false);
         ASSERT_EQ(by_hash[i] != 0, expected);
         ASSERT_EQ(simd_.bloom_test_one(ours.data(), geometry, hashes[i]), expected);
       }
@@ -76,9 +81,9 @@ TEST_P(EveryTarget, BloomReachesTheLastPageOfTheLargestSegment) {
   for (u64& hash : hashes) hash |= kMaxU64 << 32;
   const Buffer ours(2 * kPageBytes);
   const Buffer defined(2 * kPageBytes);
-  const u64 before = (geometry.pages - 2) * kPageBytes;
-  simd_.bloom_add(ours.data() - before, geometry, hashes);
-  for (const u64 hash : hashes) scalar_probe(defined.data() - before, geometry, hash, true);
+  const u64 first = geometry.pages - 2;
+  simd_.bloom_add({ours.data(), first}, geometry, hashes);
+  for (const u64 hash : hashes) scalar_probe({defined.data(), first}, geometry, hash, true);
   EXPECT_EQ(std::memcmp(ours.data(), defined.data(), ours.size()), 0);
 }
 

@@ -86,7 +86,12 @@ def capped() -> None:
         row("one key", f"reads {disk_bytes_read('bitsieve query l0.bsf -e 0') >> 10} KiB")
         shell(cold)
         row("add of 1e8 keys", f"{seconds(f'{cap} bitsieve add s0.bsf asked.txt'):.3g} s")
-    shell("rm -f l0.bsf s?.bsf m.bsf copy.bin ids.txt asked.txt")
+        dedup = "{} bitsieve dedup d.bsf asked.txt | cksum > {}"
+        fresh = f"rm -f d.bsf; cp l0.bsf d.bsf; sync; {evict('d.bsf', 'asked.txt')}"
+        both = (dedup.format(cap, "capped.sum"), dedup.format("", "ample.sum"))
+        within("dedup of 1e8 lines, half new", *race(*both, before=fresh, rounds=3))
+        row("lines printed", shell("cat capped.sum ample.sum").split())
+    shell("rm -f l0.bsf s?.bsf m.bsf d.bsf *.sum copy.bin ids.txt asked.txt")
 
 
 def scaling() -> None:

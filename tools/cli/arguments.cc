@@ -31,6 +31,35 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return cost.back().back();
 }
 
+// As getopt does, and Boost does not: an option takes the next word whatever that looks like. This
+// joins the two.
+std::vector<std::string> with_values_attached(const std::vector<std::string>& words,
+                                              const Options& options) {
+  const auto takes_value = [&](const auto& name, auto member) {
+    const auto option = std::ranges::find(options, name, member);
+    return option != options.end() && !option->value.empty();
+  };
+  std::vector<std::string> joined;
+  bool operands_only = false;
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    std::string& last = joined.emplace_back(*word);
+    operands_only = operands_only || last == "--";
+    if (operands_only || !last.starts_with('-') || word + 1 == words.end()) continue;
+    const bool is_long = last.starts_with("--");
+    const auto valued =
+        std::ranges::find_if(last, [&](char c) { return takes_value(c, &Option::letter); });
+    if (is_long ? !takes_value(std::string_view(last).substr(2), &Option::name)
+                : last.end() - valued != 1)
+      continue;
+    if ((++word)->empty()) {
+      joined.emplace_back();
+    } else {
+      last += (is_long ? "=" : "") + *word;
+    }
+  }
+  return joined;
+}
+
 // A number and the letters after it.
 std::optional<std::pair<long double, std::string>> split_number(const std::string& text) {
   if (text.empty() || (std::isdigit(static_cast<unsigned char>(text[0])) == 0 && text[0] != '.'))
@@ -89,8 +118,11 @@ Arguments::Arguments(const Command& command, const std::vector<std::string>& wor
   const std::string see_help = "; see `bitsieve " + std::string(command.name) + " --help`";
   try {
     const int style = po::command_line_style::unix_style & ~po::command_line_style::allow_guessing;
-    for (const po::option& found :
-         po::command_line_parser(words).options(description).style(style).run().options) {
+    for (const po::option& found : po::command_line_parser(with_values_attached(words, options))
+                                       .options(description)
+                                       .style(style)
+                                       .run()
+                                       .options) {
       if (found.position_key >= 0) {
         operands_.emplace_back(found.value.front());
         continue;

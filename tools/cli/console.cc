@@ -24,6 +24,9 @@ using namespace std::chrono_literals;
 
 std::atomic<bool> interrupted = false;
 volatile std::sig_atomic_t interrupting_signal = 0;
+// The signal may go to another thread than the one that waits to print. This one then wakes that.
+constexpr int kWakeSignal = SIGURG;
+std::atomic<pid_t> printing_thread = 0;
 
 // Returns errno, or 0.
 int write_all(int fd, std::string_view text) {
@@ -102,7 +105,10 @@ ProgressBar& bar() {
 void print(std::string_view text) {
   static const bool kTerminal = ::isatty(STDOUT_FILENO) != 0;
   if (kTerminal) bar().clear();
-  const int error = write_all(STDOUT_FILENO, text);
+  thread_local const pid_t kOwnThread = ::gettid();
+  printing_thread = kOwnThread;
+  const int error = interrupted ? EINTR : write_all(STDOUT_FILENO, text);
+  printing_thread = 0;
   if (error == EPIPE) throw ClosedPipe();
   if (error != 0) {
     throw bitsieve::Error(bitsieve::ErrorCode::io,
@@ -145,7 +151,11 @@ const std::atomic<bool>* catch_interrupts() {
   action.sa_handler = [](int signal) {
     interrupting_signal = signal;
     interrupted = true;
+    if (const pid_t thread = printing_thread) ::tgkill(::getpid(), thread, kWakeSignal);
   };
+  struct sigaction wake {};
+  wake.sa_handler = [](int /*signal*/) {};
+  ::sigaction(kWakeSignal, &wake, nullptr);
   for (const int signal : {SIGINT, SIGTERM}) {
     struct sigaction before {};
     ::sigaction(signal, nullptr, &before);

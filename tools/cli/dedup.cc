@@ -1,3 +1,4 @@
+#include "change.h"
 #include "console.h"
 #include "options.h"
 
@@ -56,8 +57,7 @@ int run(const Arguments& args) {
       usage_error(name.string() + ": cannot open: No such file or directory");
   }
   create_if_missing(args, file);
-  input.cancel = catch_interrupts();
-  auto writer = bitsieve::Writer::open(file, resources_from(args));
+  auto writer = open_writer(file, resources_from(args), input);
   const bitsieve::InputStats stats = writer.dedup(input, print);
   writer.close();
   return after_input(input, stats);
@@ -71,7 +71,8 @@ Command dedup_command() {
           "Print the lines not seen before, and remember them",
           "It creates FILE if need be, at a rate of 1e-8 and with the key rule bytes. A false "
           "positive drops a new line at that rate. A crash may repeat lines and never drops one, "
-          "and two processes that share FILE never print the same key.",
+          "and two processes that share FILE never print the same key. A line counts as printed "
+          "once it is written, whether or not its reader survives.",
           "bitsieve dedup seen.bsf today.log",
           {shape_options(), input_options(), resource_options()},
           run};

@@ -11,7 +11,7 @@ int run(const Arguments& args) {
   if (out == "-") {
     export_file(format, file, bitsieve::Sink(print), resources_from(args));
   } else {
-    export_file(format, file, out, resources_from(args));
+    export_file(format, file, out, resources_from(args), args.has("force"));
   }
   return kDone;
 }
@@ -19,16 +19,17 @@ int run(const Arguments& args) {
 }  // namespace
 
 Command export_command() {
-  return {
-      "export",
-      "--to FORMAT FILE -o OUT",
-      "Write a file in another system's format",
-      "A filter must have been imported, or built with that system's --hash. OUT may be - for "
-      "standard output.",
-      "bitsieve export --to roaring ids.bsf -o ids.roaring",
-      {{{"to", 0, "leveldb|guava|parquet|dcso|roaring|roaring64", "the format of OUT"}, kOutput},
-       resource_options()},
-      run};
+  return {"export",
+          "--to FORMAT FILE -o OUT",
+          "Write a file in another system's format",
+          "A filter must have been imported, or built with that system's --hash. OUT may be - for "
+          "standard output.",
+          "bitsieve export --to roaring ids.bsf -o ids.roaring",
+          {{{"to", 0, "leveldb|guava|parquet|dcso|roaring|roaring64", "the format of OUT"},
+            kOutput,
+            {"force", 0, "", "replace OUT even if it is not known to be of that format"}},
+           resource_options()},
+          run};
 }
 
 }  // namespace cli

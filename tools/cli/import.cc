@@ -8,7 +8,8 @@ int run(const Arguments& args) {
   const std::string file = args.required("output");
   const auto source = args.operands(0, 1);
   const bitsieve::ImportOptions options{args.parsed("funnel", bitsieve::parse_funnel),
-                                        resources_from(args)};
+                                        resources_from(args),
+                                        args.parsed("key", bitsieve::parse_key_rule)};
   announce(file, import_file(bitsieve::parse_format(args.required("from")),
                              source.empty() ? "-" : source.front(), file, options));
   return kDone;
@@ -25,7 +26,8 @@ Command import_command() {
           "bitsieve import --from guava --funnel utf8 users.bin -o users.bsf",
           {{{"from", 0, "leveldb|guava|parquet|dcso|roaring|roaring64", "the format of IN"},
             kOutput,
-            kFunnel},
+            kFunnel,
+            kNewKeyRule},
            resource_options()},
           run};
 }

@@ -1,5 +1,4 @@
 #include <fstream>
-#include <iomanip>
 
 #include "console.h"
 #include "json.h"
@@ -13,11 +12,18 @@ namespace {
 void save_picture(const std::filesystem::path& path, const std::string& picture) {
   using bitsieve::ErrorCode;
   const std::string name = bitsieve::printable(path.native());
-  std::string start;
+  // A picture's first line differs from another's only in its size.
+  const auto first_line = [](std::string text) {
+    text = text.substr(0, text.find('\n'));
+    std::erase_if(text, [](char c) { return c == '.' || (c >= '0' && c <= '9'); });
+    return text;
+  };
+  std::string start(256, '\0');
   if (is_regular_file(path) && file_size(path) != 0 &&
-      (!(std::ifstream(path) >> std::setw(5) >> start) || (start != "<svg" && start != "<?xml"))) {
+      (std::ifstream(path).read(start.data(), 256).gcount() == 0 ||
+       first_line(start) != first_line(picture))) {
     throw bitsieve::Error(ErrorCode::refused,
-                          name + ": exists and is not an SVG picture, so it stays");
+                          name + ": exists and is not a picture of ours, so it stays");
   }
   if (!(std::ofstream(path) << picture << std::flush))
     throw bitsieve::Error(ErrorCode::io, name + ": cannot write");

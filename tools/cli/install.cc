@@ -6,8 +6,9 @@ namespace {
 
 int run(const Arguments& args) {
   const auto files = args.operands(2, 2);
-  announce(files[1], bitsieve::install(files[0], files[1], args.count("min-keys").value_or(0),
-                                       resources_from(args)));
+  announce(files[1],
+           bitsieve::install(files[0], files[1], args.count("min-keys").value_or(0),
+                             resources_from(args), args.parsed("key", bitsieve::parse_key_rule)));
   return kDone;
 }
 
@@ -19,7 +20,7 @@ Command install_command() {
           "Verify NEW, then replace FILE with a copy of it in one step",
           "Readers of the old file are not disturbed. It refuses while FILE has live writers.",
           "bitsieve install --min-keys 1M download.bsf live.bsf",
-          {{kMinKeys}, resource_options()},
+          {{kMinKeys, kNewKeyRule}, resource_options()},
           run};
 }
 

@@ -24,6 +24,7 @@ std::string to_json(const bitsieve::Info& info, bool is_plan) {
     segments.push_back({{"pages", segment.pages},
                         {"m", segment.m},
                         {"k", segment.k},
+                        {"salt", segment.salt},
                         {"keys", segment.keys},
                         {"capacity", segment.capacity},
                         {"bits_set", segment.bits_set},
@@ -56,6 +57,7 @@ std::string to_json(const bitsieve::Info& info, bool is_plan) {
   if (!is_plan) {
     json["state"] = to_string(info.state);
     json["interrupted"] = info.interrupted;
+    json["sealed_unchecked"] = info.sealed_unchecked;
   }
   return dump(json, 2);
 }
@@ -78,7 +80,8 @@ std::string to_json(const std::filesystem::path& file, const bitsieve::Verificat
                {"state", to_string(result.state)},
                {"pages", result.pages},
                {"unchecked_pages", result.unchecked_pages},
-               {"interrupted", result.interrupted}},
+               {"interrupted", result.interrupted},
+               {"sealed_unchecked", result.sealed_unchecked}},
               -1);
 }
 

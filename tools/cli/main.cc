@@ -1,6 +1,4 @@
 #include <bitsieve/bitsieve.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
@@ -50,10 +48,6 @@ int run(const std::vector<std::string>& words) {
 }  // namespace cli
 
 int main(int argc, char** argv) {
-  // If a standard stream is closed, a filter file would get its number, and with it our output.
-  for (int fd = 0; fd <= STDERR_FILENO; ++fd) {
-    if (::fcntl(fd, F_GETFD) < 0) ::open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-  }
   // These become errors of the calls that cause them, so a writer still seals its file.
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::ignore = std::signal(signal, SIG_IGN);
   bitsieve::exit_on_truncation("bitsieve", cli::kDamaged);

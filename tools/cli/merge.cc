@@ -7,7 +7,8 @@ namespace {
 int run(const Arguments& args) {
   const std::string out = args.required("output");
   const bitsieve::MergeOptions options{bitsieve::parse_merge_op(args.text("op").value_or("union")),
-                                       args.real("fpr"), resources_from(args)};
+                                       args.real("fpr"), resources_from(args),
+                                       args.parsed("key", bitsieve::parse_key_rule)};
   const bitsieve::Info info = bitsieve::merge(out, args.operands(1), options);
   announce(out, info, !is_exact(info.kind));
   return kDone;
@@ -26,7 +27,8 @@ Command merge_command() {
           {{kOutput,
             {"op", 0, "union|intersect|subtract|xor",
              "default union; subtract takes the others from the first"},
-            {"fpr", 0, "RATE", "refuse a result with a higher target rate"}},
+            {"fpr", 0, "RATE", "refuse a result with a higher target rate"},
+            kNewKeyRule},
            resource_options()},
           run};
 }

@@ -27,9 +27,9 @@ Options shape_options() {
       {"fpr", 0, "RATE", "the false-positive rate; default 1e-4"},
       {"capacity", 0, "N", "distinct keys to make room for, as 10000000, 1e7 or 10M"},
       {"range", 0, "A..B", "the values of a bitmap or tally, ends included"},
-      {"like", 0, "FILE", "take the kind, size, hash, seed and key rule of this file"},
+      {"like", 0, "FILE", "take the kind, size, hash, seed, salt and key rule of this file"},
       kKeyRule,
-      {"seed", 0, "N", "the hash's seed; default 0"},
+      {"seed", 0, "N", "the hash's seed; default 0, with a salt from the keys"},
       {"bits-per-key", 0, "BITS", "size a classic filter by this instead of --fpr"},
       {"probes", 0, "K", "the bits that a key sets in a classic filter"},
       {"hash", 0, "xxh3|bkdr-sdbm-rs|leveldb|guava|guava32|dcso|parquet",
@@ -78,7 +78,7 @@ bitsieve::BuildOptions build_options_from(const Arguments& args) {
       .hash = args.parsed("hash", bitsieve::parse_hash),
       .funnel = args.parsed("funnel", bitsieve::parse_funnel),
       .seed = args.count("seed"),
-      .min_keys = args.count("min-keys").value_or(0),
+      .min_keys = args.count("min-keys"),
       .threads = resources.threads,
       .memory = resources.memory,
       .temp_dir = resources.temp_dir,
@@ -113,6 +113,7 @@ bitsieve::Input input_from(const Arguments& args, std::size_t skip) {
           [reports = std::uint64_t{0}](std::string_view message) mutable {
             if (++reports <= kMostReports) say(message);
           },
+      .stream = args.has("stream"),
   };
 }
 

@@ -12,10 +12,13 @@ inline constexpr Option kOutput = {"output", 'o', "FILE",
 inline constexpr Option kJson = {"json", 0, "", "print JSON"};
 inline constexpr Option kKeyRule = {"key", 0, "text|bytes|fold|int|ip|hex",
                                     "which spellings are one key"};
+inline constexpr Option kNewKeyRule = {
+    kKeyRule.name, 0, kKeyRule.value,
+    "the new file's key rule, to replace a file that has another"};
 inline constexpr Option kFunnel = {"funnel", 0, "utf8|utf16|bytes|int|long",
                                    "how another system turns a key into bytes"};
-inline constexpr Option kMinKeys = {"min-keys", 0, "N",
-                                    "fail, and keep the old file, with fewer distinct keys"};
+inline constexpr Option kMinKeys = {
+    "min-keys", 0, "N", "fail, and keep the old file, with fewer distinct keys; 0 takes none"};
 inline constexpr Option kExcept = {"except", 0, "FILE",
                                    "keys, one to a line, that must be reported absent", true};
 

@@ -13,7 +13,9 @@ using bitsieve::Info;
 using bitsieve::Kind;
 
 constexpr const char* kInterrupted =
-    "a writer died, so counts may be off by the keys that it was adding";
+    "a change of counts stopped half way, so they may be off by its keys";
+constexpr const char* kSealedUnchecked =
+    "after a writer died, the pages that it had changed were sealed without a check";
 
 std::string state_text(bitsieve::State state) {
   constexpr std::array kTexts = {
@@ -44,9 +46,11 @@ std::string design_rows(const Info& info) {
                      row("key rule", to_string(info.key_rule));
   if (is_exact(info.kind)) return text;
   const bool funnelled = info.funnel != bitsieve::Funnel::bytes;
-  return text +
-         row("hash", to_string(info.hash) + (funnelled ? ", funnel " + to_string(info.funnel)
-                                                       : ", seed " + std::to_string(info.seed)));
+  const bool salted = std::ranges::any_of(info.segments, &bitsieve::SegmentInfo::salt);
+  return text + row("hash", to_string(info.hash) +
+                                (funnelled ? ", funnel " + to_string(info.funnel)
+                                           : ", seed " + std::to_string(info.seed)) +
+                                (salted ? ", salted" : ""));
 }
 
 std::string size_rows(const Info& info) {
@@ -98,6 +102,7 @@ std::string describe_file(const std::string& name, const Info& info) {
     text +=
         row("warning",
             kInterrupted + std::string(info.kind == Kind::counting ? "; removes are refused" : ""));
+  if (info.sealed_unchecked) text += row("warning", kSealedUnchecked);
   const bool has_capacity = !is_exact(info.kind) && info.capacity != 0;
   text +=
       row("keys",
@@ -134,6 +139,7 @@ std::string describe_verification(const std::string& name, const bitsieve::Verif
                      (result.pages == 1 ? " page, " : " pages, ") + state_text(result.state);
   if (result.unchecked_pages != 0)
     text += "; " + grouped(result.unchecked_pages) + " changed pages could not be checked";
+  if (result.sealed_unchecked) text += std::string("; ") + kSealedUnchecked;
   return text + (result.interrupted ? std::string("; ") + kInterrupted : "") + "\n";
 }
 

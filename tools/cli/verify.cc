@@ -30,7 +30,7 @@ Command verify_command() {
           "FILE...",
           "Check every byte of some files",
           "A file that is being written, or was left by a dead writer, passes if it is undamaged; "
-          "the pages changed since it was last sealed cannot be checked, and are counted.",
+          "the pages changed since the last sync cannot be checked, and are counted.",
           "bitsieve verify words.bsf",
           {{kJson}, resource_options()},
           run};

@@ -63,6 +63,9 @@ typedef struct bitsieve_options {
   const char* temp_dir;
 } bitsieve_options;
 
+/* For `min_keys`: an input without keys gives an empty file, instead of an error. */
+#define BITSIEVE_ALLOW_EMPTY UINT64_MAX
+
 /* As in `bitsieve inspect --json`. */
 typedef struct bitsieve_info {
   char kind[16];
@@ -109,7 +112,7 @@ bitsieve_status bitsieve_writer_sync(bitsieve_writer* writer);
 bitsieve_status bitsieve_writer_close(bitsieve_writer* writer);
 
 /* `op` is "union", "intersect", "subtract" or "xor". Of the options, it takes the rate as a limit,
- * and the resources. */
+ * the resources, and the key rule if `out` exists with another. */
 bitsieve_status bitsieve_merge(const char* out, const char* const* inputs, size_t count,
                                const char* op, const bitsieve_options* options);
 bitsieve_status bitsieve_verify(const char* path);

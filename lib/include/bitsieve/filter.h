@@ -35,7 +35,8 @@ struct QueryOptions {
 };
 
 // A read-only view of a filter file, safe from any number of threads. It takes no lock, needs no
-// write permission, and sees each add of a live writer as soon as that add has returned.
+// write permission, and sees each add as soon as that add has returned, also where the add makes a
+// new file: for the `ranges` kind, and in the lower layer of an overlay.
 //
 // A page is checked when an answer first depends on it, so a lookup can throw ErrorCode::damaged.
 // A key that does not fit the key rule throws ErrorCode::bad_key; blank text is simply absent.
@@ -63,7 +64,8 @@ class BITSIEVE_API Filter {
   Info info() const;
   Kind kind() const;
   KeyRule key_rule() const;
-  // The same for two Filters of one file, and different once the file has been replaced.
+  // The same for two Filters of one file, on any machine and however writers change it, and
+  // different once the file has been replaced.
   std::string identity() const;
 
   class Impl;

@@ -44,6 +44,7 @@ struct SegmentInfo {
   double fpr_now = 0;
   std::string range;          // Of a bitmap or a tally, as "A..B".
   std::vector<double> strip;  // The fill of up to 64 equal stretches, in file order.
+  std::uint32_t salt = 0;     // Keeps its false positives apart from other filters'. 0: none.
 };
 
 struct BITSIEVE_API Info {
@@ -67,21 +68,25 @@ struct BITSIEVE_API Info {
   std::vector<SegmentInfo> segments;
   std::uint64_t file_bytes = 0;
   State state = State::sealed;
-  // A writer of this counting filter or tally once died, so a count may be off by its last batch.
+  // A change of this counting filter or tally once stopped half way, so a count may be off.
   bool interrupted = false;
+  // After a writer's death, pages that it had changed were sealed as they were found.
+  bool sealed_unchecked = false;
 
   // The rate that the present segments would have if they held `total` keys in all.
   double fpr_at(std::uint64_t total) const;
 };
 
-// Describes a file from its header and page tables. It checks those, and leaves the pages unread.
+// Describes a file from its header and page tables. It checks those. Of the pages, it reads only a
+// sample, for the rate under the weak hashes of LevelDB and DCSO.
 BITSIEVE_API Info inspect(const std::filesystem::path& file);
 
 struct Verification {
   State state = State::sealed;
   std::uint64_t pages = 0;
-  std::uint64_t unchecked_pages = 0;  // Changed since the file was last sealed.
-  bool interrupted = false;           // As in Info.
+  std::uint64_t unchecked_pages = 0;  // Changed since the last sync.
+  bool interrupted = false;           // These two are as in Info.
+  bool sealed_unchecked = false;
 };
 
 // Checks every byte, and throws ErrorCode::damaged at the first fault.

@@ -36,6 +36,10 @@ struct Input {
 
   // Once this is set, by another thread or a signal handler, the job soon throws.
   const std::atomic<bool>* cancel = nullptr;
+
+  // For Writer::add to a counting filter or a tally: counts the keys whenever the input pauses,
+  // instead of all or none at its end. Those before a failure then stay counted.
+  bool stream = false;
 };
 
 struct InputStats {

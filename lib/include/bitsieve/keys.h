@@ -13,7 +13,15 @@ namespace bitsieve {
 
 // Characters and booleans are left out: as keys they are nearly always a mistake.
 template <class T>
-concept IntegerKey = std::integral<T> && !std::same_as<T, bool> && !std::same_as<T, char>;
+concept IntegerKey = std::integral<T> && sizeof(T) <= 8 && !std::same_as<T, bool> &&
+                     !std::same_as<T, char> && !std::same_as<T, wchar_t> &&
+                     !std::same_as<T, char8_t> && !std::same_as<T, char16_t> &&
+                     !std::same_as<T, char32_t>;
+
+// A range of single bytes may be one key or many, so it takes Key::bytes() or Keys::integers().
+template <class T>
+concept BatchElement = (IntegerKey<T> && sizeof(T) > 1) || std::same_as<T, std::string_view> ||
+                       std::same_as<T, std::string>;
 
 // A borrowed batch of keys. An integer is the same key at any width, and the same key as its
 // decimal text. Text that is blank under the key rule is no key, as a blank line is none.
@@ -28,14 +36,17 @@ class Keys {
   };
 
   // NOLINTBEGIN(google-explicit-constructor): a view, like std::span.
-  template <std::ranges::contiguous_range Range, class T = std::ranges::range_value_t<Range>>
-  requires IntegerKey<T> || std::same_as<T, std::string_view> || std::same_as<T, std::string> Keys(
-      const Range& keys)
-      : data_(std::ranges::data(keys)),
-        size_(std::ranges::size(keys)),
-        width_(sizeof(T)),
-        form_(form_of<T>()) {}
+  template <std::ranges::contiguous_range Range>
+  requires BatchElement<std::ranges::range_value_t<Range>> Keys(const Range& keys)
+      : Keys(std::ranges::data(keys), std::ranges::size(keys)) {}
   // NOLINTEND(google-explicit-constructor)
+
+  // Each element is one key, even if it is a single byte.
+  template <std::ranges::contiguous_range Range>
+  requires IntegerKey<std::ranges::range_value_t<Range>>
+  static Keys integers(const Range& keys) {
+    return {std::ranges::data(keys), std::ranges::size(keys)};
+  }
 
   // `offsets` has one more element than there are keys, and never falls.
   template <IntegerKey Offset>
@@ -62,6 +73,10 @@ class Keys {
   }
 
  private:
+  template <class T>
+  Keys(const T* keys, std::size_t count)
+      : data_(keys), size_(count), width_(sizeof(T)), form_(form_of<T>()) {}
+
   template <class T>
   static constexpr Form form_of() {
     if constexpr (IntegerKey<T>) {
@@ -90,7 +105,16 @@ class Key {
   }
   template <std::convertible_to<std::string_view> T>
   Key(const T& text) : text_(text), form_(Form::views) {}
+  template <std::convertible_to<std::u8string_view> T>
+  Key(const T& text) : Key(bytes(std::u8string_view(text))) {}
   // NOLINTEND(google-explicit-constructor)
+
+  // All the bytes as one key, such as a raw digest under the key rule `bytes`.
+  template <std::ranges::contiguous_range Range>
+  requires(sizeof(std::ranges::range_value_t<Range>) == 1) static Key bytes(const Range& key) {
+    return std::string_view(reinterpret_cast<const char*>(std::ranges::data(key)),
+                            std::ranges::size(key));
+  }
 
   bool is_text() const { return form_ == Form::views; }
   bool is_negative() const { return form_ == Form::signed_integers; }

@@ -20,6 +20,7 @@ struct MergeOptions {
   MergeOp op = MergeOp::unite;     // `subtract` takes all the others from the first.
   std::optional<double> fpr = {};  // Refuses a result whose target rate would be higher.
   Resources resources = {};
+  std::optional<KeyRule> key = {};  // The inputs' key rule, to replace a file that has another.
 };
 
 // Combines files in constant memory, and replaces `out`, which may be one of them, in one step.

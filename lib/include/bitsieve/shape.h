@@ -44,7 +44,7 @@ struct Tally {
 
 struct Ranges {};
 
-// The kind, size, hash, seed and key rule of another file.
+// The kind, size, hash, seed, salt and key rule of another file.
 struct Like {
   std::filesystem::path file;
 };
@@ -52,12 +52,16 @@ struct Like {
 using Shape = std::variant<Bloom, Counting, Classic, Bitmap, Tally, Ranges, Like>;
 
 struct BuildOptions {
-  // By default `text`; `integer` for the exact kinds; `bytes` under another system's hash.
+  // By default `text`; `integer` for the exact kinds; `bytes` under another system's hash. A file
+  // with another rule is replaced only if this is set.
   std::optional<KeyRule> key = {};
   std::optional<Hash> hash = {};  // By default xxh3. Other systems' hashes need `classic`.
   std::optional<Funnel> funnel = {};
+  // Without one, a filter of several pages that sizes itself is salted by its keys, so that its
+  // false positives are not those of any other.
   std::optional<std::uint64_t> seed = {};
-  std::uint64_t min_keys = 0;        // commit() fails with fewer distinct keys.
+  // commit() fails with fewer distinct keys. By default 1, or 0 for Like.
+  std::optional<std::uint64_t> min_keys = {};
   std::optional<Input> except = {};  // Keys that the filter must report absent.
 
   // As in Resources.

@@ -2,7 +2,8 @@
 //
 // 1. Wherever the keys are, hash_keys() hashes them.
 // 2. Each hash goes to the slice that its top bits name: slice i of 2^b takes h >> (64 - b) == i.
-// 3. Each Slice counts its keys. Once the total is known, each writes its pages to a file.
+// 3. Each Slice counts its keys and finds its least hash. Once the total and the least of all are
+//    known, each writes its pages to a file.
 // 4. join_slices() streams those files into the filter.
 #pragma once
 
@@ -13,12 +14,14 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 namespace bitsieve {
 
-// Skips blank keys, as a build from a file does. Returns how many hashes it wrote.
+// Skips blank keys and exceptions, as a build does, and reads the latter at every call.
+// Returns how many hashes it wrote.
 BITSIEVE_API std::size_t hash_keys(const BuildOptions& options, Keys keys,
                                    std::span<std::uint64_t> hashes);
 
@@ -32,8 +35,10 @@ class BITSIEVE_API Slice {
 
   void add(std::span<const std::uint64_t> hashes);
   std::uint64_t distinct_keys() const;
-  // In one step, so a second attempt at the same slice is harmless.
-  void write(std::uint64_t keys_in_all_slices);
+  // The largest integer if it has none.
+  std::uint64_t least_hash() const;
+  // In one step. Without the least hash, the filter is that of a build with a seed.
+  void write(std::uint64_t keys_in_all_slices, std::optional<std::uint64_t> least_hash_of_all = {});
 
  private:
   class Impl;

@@ -7,6 +7,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace bitsieve {
 
@@ -51,6 +52,10 @@ BITSIEVE_API KeyRule parse_key_rule(std::string_view name);
 BITSIEVE_API Hash parse_hash(std::string_view name);
 BITSIEVE_API Funnel parse_funnel(std::string_view name);
 
+// All that this release has.
+BITSIEVE_API std::vector<Kind> kinds();
+BITSIEVE_API std::vector<KeyRule> key_rules();
+
 constexpr bool is_exact(Kind kind) {
   return kind == Kind::bitmap || kind == Kind::tally || kind == Kind::ranges;
 }
@@ -72,9 +77,12 @@ struct Progress {
 // The least memory budget.
 inline constexpr std::uint64_t kMinMemory = std::uint64_t{32} << 20;
 
+// The processors that this process may use, by its affinity and its cgroups' quotas.
+BITSIEVE_API unsigned available_threads();
+
 // What a job may use. No result depends on it.
 struct Resources {
-  unsigned threads = 0;      // 0: the processors that this process may use.
+  unsigned threads = 0;      // 0: available_threads().
   std::uint64_t memory = 0;  // Bytes. 0: half of what the machine and the cgroup have free.
   std::filesystem::path temp_dir = {};  // Empty: beside the filter file, if there is one.
   std::function<void(const Progress&)> progress = {};  // Called from any thread, one at a time.

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 
 namespace bitsieve {
 
@@ -14,8 +15,8 @@ namespace bitsieve {
 // threads, but for close(). A child of fork() must open its own.
 //
 // An add that has returned is visible to every reader, and durable after sync() or close(). If it
-// throws, any of its keys may have been added; for a counting filter or a tally, which cannot take
-// a batch twice, a bad key or a lack of capacity is found before anything changes.
+// throws, any of its keys may have been added. A counting filter or a tally cannot take a batch
+// twice, so there it is all or nothing; if the disk fails half way, Info::interrupted says so.
 class BITSIEVE_API Writer {
  public:
   // Recovers the file first if a writer has died.
@@ -28,7 +29,7 @@ class BITSIEVE_API Writer {
   // A `bloom` file, a bitmap and a tally grow; the other kinds throw ErrorCode::full.
   void add(Key key);
   void add(Keys keys);
-  // Keys become visible whenever the input pauses, at the latest.
+  // Keys become visible whenever the input pauses; in a counting filter or a tally, at its end.
   InputStats add(const Input& input);
   void add_range(Key first, Key last);
 
@@ -39,9 +40,12 @@ class BITSIEVE_API Writer {
   InputStats remove(const Input& input);
 
   // Prints the lines whose key is new, then adds them. Two processes that dedup with one file never
-  // print the same key; a crash may repeat lines and never drops one.
+  // print the same key; a crash may repeat lines and never drops one. A line counts as printed once
+  // `out` has returned.
   InputStats dedup(const Input& input, const Sink& out);
 
+  // Both throw if the file has been replaced or removed, since the changes are then not in what has
+  // its name.
   void sync();
   // The last writer to close seals the file.
   void close();
@@ -57,12 +61,14 @@ class BITSIEVE_API Writer {
 };
 
 // What `add` and `remove` do to a `ranges` file, which does not change in place: it is built anew
-// and replaces the old one in one step.
+// and replaces the old one in one step, and every reader moves to it.
 BITSIEVE_API InputStats rebuild_ranges(const std::filesystem::path& file, const Input& input,
                                        bool remove, const Resources& resources = {});
 
-// Copies `source`, verifies the copy, and replaces `file` with it in one step.
+// Copies `source`, verifies the copy, and replaces `file` with it in one step. To replace a file
+// that has another key rule, `key` must name the new one.
 BITSIEVE_API Info install(const std::filesystem::path& source, const std::filesystem::path& file,
-                          std::uint64_t min_keys = 0, const Resources& resources = {});
+                          std::uint64_t min_keys = 0, const Resources& resources = {},
+                          std::optional<KeyRule> key = {});
 
 }  // namespace bitsieve

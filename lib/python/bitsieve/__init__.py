@@ -57,13 +57,17 @@ def merge(
     *,
     op: str = "union",
     fpr: float | None = None,
+    key: str | None = None,
     **resources: Unpack[Resources],
 ) -> Info:
-    """Combines files by "union", "intersect", "subtract" or "xor", within a rate of `fpr`."""
+    """Combines files by "union", "intersect", "subtract" or "xor", within a rate of `fpr`.
+
+    If `out` exists with another key rule than the inputs, `key` must name theirs.
+    """
     if isinstance(inputs, str | PathLike):
         raise TypeError("merge takes a list of files")
     return make_info(
-        _core.merge(out, list(inputs), op, checked(resources, Resources) | {"fpr": fpr})
+        _core.merge(out, list(inputs), op, checked(resources, Resources) | {"fpr": fpr, "key": key})
     )
 
 

@@ -18,11 +18,13 @@ def is_array(keys: object) -> bool:
 def _plain(keys: Any) -> Any:
     """An array as Arrow or a buffer, or else as an iterable of Python objects."""
     if type(keys).__module__.startswith("pandas"):
-        # It exports Arrow only from a Series, and only through pyarrow.
         series = sys.modules["pandas"].Series(keys, copy=False)
-        if series.dtype != object and "pyarrow" in sys.modules:
-            return series
+        # Not every release exports Arrow by itself.
+        if series.dtype != object and sys.modules.get("pyarrow"):
+            return sys.modules["pyarrow"].array(series)
         keys = series.astype(object) if series.hasnans else series
+    elif type(keys).__module__.startswith("polars") and str(getattr(keys, "dtype", "")) == "Object":
+        return keys.to_list()  # As Arrow, it would give the objects' addresses.
     elif hasattr(keys, "__arrow_c_array__") or hasattr(keys, "__arrow_c_stream__"):
         return keys
     numpy = sys.modules["numpy"]
@@ -33,21 +35,33 @@ def _plain(keys: Any) -> Any:
         return (
             key for at in range(0, len(keys), _BLOCK) for key in keys[at : at + _BLOCK].tolist()
         )
-    if keys.dtype.kind not in "iuSV":
+    if keys.dtype.kind not in "iufSV":
         raise TypeError(f"an array of keys holds integers or strings, not {keys.dtype}")
     return numpy.require(keys, keys.dtype.newbyteorder("="), ["C", "A"])
 
 
+def _joined(stream: Any) -> Any:
+    """A stream of Arrow arrays as one piece."""
+    if type(stream).__module__.startswith("polars"):
+        return stream.rechunk()
+    import pyarrow
+
+    return pyarrow.chunked_array(stream).combine_chunks()
+
+
 def batches(keys: Any, *, whole: bool = False) -> Iterator[object]:
     """With `whole` it is one piece, so that a change can be checked before any of it is made."""
-    if isinstance(keys, str | bytes | bytearray):
+    whole_bytes = (
+        isinstance(keys, memoryview)
+        and keys.format == "B"
+        and isinstance(keys.obj, bytes | bytearray)
+    )
+    if whole_bytes or isinstance(keys, str | bytes | bytearray):
         raise TypeError("this takes many keys; put a single one in a list")
     if is_array(keys):
         keys = _plain(keys)
     if whole and hasattr(keys, "__arrow_c_stream__") and not hasattr(keys, "__arrow_c_array__"):
-        import pyarrow
-
-        keys = pyarrow.chunked_array(keys).combine_chunks()
+        keys = _joined(keys)
     if is_array(keys) or isinstance(keys, array.array | memoryview):
         yield keys
     elif whole:

@@ -29,7 +29,7 @@ class Filter(_core.Reader):
         # The writer comes first: while it is there, the path cannot come to name another file.
         if writable:
             self._join()
-        super().__init__(path, follow, {"threads": len(os.sched_getaffinity(0))} | resources)
+        super().__init__(path, follow, {"threads": _core.available_threads()} | resources)
 
     def contains_many(self, keys: Keys) -> Any:
         """One answer for each key: a NumPy array for an array, else a list. A null is absent."""
@@ -47,8 +47,11 @@ class Filter(_core.Reader):
         self._writer().add(key)
 
     def add_many(self, keys: Keys) -> None:
-        """Nulls are skipped. If it raises, the keys before the bad one may have been added."""
-        for batch in batches(keys):
+        """Nulls are skipped. If it raises, some of the keys may have been added.
+
+        A counting filter or a tally takes all of them or none.
+        """
+        for batch in batches(keys, whole=self._kind() in ("counting", "tally")):
             self._writer().add_many(batch)
 
     def remove(self, key: Key) -> None:

@@ -74,6 +74,7 @@ class Info:
     file_bytes: int
     state: str
     interrupted: bool
+    sealed_unchecked: bool
 
     def __getitem__(self, name: str) -> Any:
         return vars(self)[name]

@@ -3,7 +3,9 @@
 import functools
 import os
 import tempfile
+import uuid
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy
 import pyarrow
@@ -16,6 +18,13 @@ from ._types import Info, Path, make_info
 _HASHES_AT_ONCE = 1 << 21
 _HASHES_IN_A_ROW = 1 << 17
 _MOST_SLICES = 1 << 12
+
+
+class _Count(NamedTuple):
+    """What a filter's size and salt depend on."""
+
+    keys: int
+    least_hash: int
 
 
 def _rows(pending: list[bytes], slices: int) -> pyarrow.RecordBatch:
@@ -75,24 +84,32 @@ def build(
         prefix=".bitsieve-", dir=os.path.dirname(path), ignore_cleanup_errors=True
     ) as folder:
         os.chmod(folder, os.stat(os.path.dirname(path)).st_mode)  # Executors may be another user.
-        files = [os.path.join(folder, str(index)) for index in range(count)]
 
-        def fill(total: int | None, index: int, rows: Iterable[tuple[int, bytes]]) -> list[int]:
+        def fill(
+            whole: _Count | None, index: int, rows: Iterable[tuple[int, bytes]]
+        ) -> list[tuple[_Count, str]]:
+            # A name for each attempt: a late one must not replace a file that the driver reads.
+            file = os.path.join(folder, f"{index}-{uuid.uuid4().hex}")
             own = {"threads": 1, "temp_dir": os.environ.get("SPARK_LOCAL_DIRS", "").split(",")[0]}
-            part = _core.Slice(files[index], options | own, index, count)
+            part = _core.Slice(file, options | own, index, count)
             for _, hashes in rows:
                 part.add(hashes)
-            if total:
-                part.write(total)
-            return [part.distinct_keys()]
+            if whole and whole.keys:
+                part.write(*whole)
+            return [(_Count(part.distinct_keys(), part.least_hash()), file)]
 
-        counts = shuffled.mapPartitionsWithIndex(functools.partial(fill, None)).collect()
-        filled = shuffled.mapPartitionsWithIndex(functools.partial(fill, sum(counts))).collect()
+        def each_slice(whole: _Count | None) -> tuple[list[_Count], list[str]]:
+            results = shuffled.mapPartitionsWithIndex(functools.partial(fill, whole)).collect()
+            return [each for each, _ in results], [file for _, file in results]
+
+        counts, _ = each_slice(None)
+        whole = _Count(sum(each.keys for each in counts), min(each.least_hash for each in counts))
+        filled, files = each_slice(whole)
         if filled != counts:
             raise RuntimeError(
                 "the column gave other keys when Spark computed it again; checkpoint it"
             )
-        return make_info(_core.join_slices(path, options, sum(counts), files))
+        return make_info(_core.join_slices(path, options, whole.keys, files))
 
 
 @functools.lru_cache(maxsize=16)

@@ -1,0 +1,60 @@
+// An exception stays where the result of a merge must still report that key absent.
+#include <algorithm>
+
+#include "ops/combine.h"
+
+namespace bitsieve {
+namespace {
+
+// Asks the cells of files, without their exceptions, about keys in their stored form.
+class CellProbe {
+ public:
+  bool holds(const Store& store, std::string_view stored) {
+    const Design& design = store.design();
+    const bool values = design.funnel == Funnel::bytes &&
+                        (design.rule == KeyRule::integer || design.rule == KeyRule::ip);
+    const auto low = static_cast<u64>(from_big_endian(stored));
+    const u64 high = high_half(from_big_endian(stored));
+    bool hit = false;
+    store.test(
+        digests_.digest(design, values ? KeyView{1, nullptr, &low, &high} : KeyView{1, &stored}),
+        &hit);
+    // Each lookup can map many pages.
+    if (store.end() > kMiB && ++lookups_ % 64 == 0) {
+      for (const Segment* segment : store.segments())
+        segment->mapping().release(0, segment->mapping().size());
+    }
+    return hit;
+  }
+
+ private:
+  DigestList digests_;
+  u64 lookups_ = 0;
+};
+
+}  // namespace
+
+ExceptionList merge_exceptions(ExceptionList kept, std::span<const std::unique_ptr<Store>> before,
+                               const Store& next, MergeOp op) {
+  if (before.empty()) return next.read_exceptions();
+  if (op == MergeOp::subtract) return kept;
+  const ExceptionList more = next.read_exceptions();
+  if (more.bytes() == kept.bytes()) return kept;
+  ExceptionList merged;
+  CellProbe probe;
+  for (size_t a = 0, b = 0; a < kept.bytes().size() || b < more.bytes().size();) {
+    const int order = a == kept.bytes().size()   ? 1
+                      : b == more.bytes().size() ? -1
+                                                 : kept.at(a).compare(more.at(b));
+    const std::string_view key = order <= 0 ? kept.at(a) : more.at(b);
+    const auto holds = [&](const auto& store) { return probe.holds(*store, key); };
+    if (op == MergeOp::intersect || order == 0 ||
+        !(order < 0 ? holds(&next) : std::ranges::any_of(before, holds)))
+      merged.append(key);
+    if (order <= 0) a = kept.next(a);
+    if (order >= 0) b = more.next(b);
+  }
+  return merged;
+}
+
+}  // namespace bitsieve

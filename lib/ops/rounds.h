@@ -1,0 +1,57 @@
+// Reading input in rounds, for a file beyond the budget: a round's keys are gathered, then answered
+// all together in the order of the file, and then its chunks are read a second time.
+#pragma once
+
+#include <exception>
+
+#include "keys/scanner.h"
+#include "ops/backlog.h"
+#include "ops/grouped_lookup.h"
+
+namespace bitsieve {
+
+class Round {
+ public:
+  static constexpr u64 kMostChunks = 1 << 20;
+
+  // Puts a batch's keys in a GroupedLookup, and returns the number of the first.
+  using Gather = std::function<u64(const Job&, const Batch&)>;
+
+  Round(Scanner& scanner, const Budget& budget)
+      : scanner_(scanner), budget_(budget), backlog_(budget), slots_(scanner.slots()) {}
+
+  // Reads until the lookup is full, the input pauses or ends, or `enough` is true.
+  void read(const GroupedLookup& lookup, const Gather& gather,
+            const std::function<bool()>& enough = {});
+  // For another lookup, when the file has changed meanwhile.
+  void gather_again(const Gather& gather);
+  // Scans the chunks with these stages, which have no `supply`. False if `finish` ended it. What
+  // came before a broken input is answered, as it is when the file fits, and only then does it
+  // throw.
+  bool answer(Scanner::Stages stages);
+  // Once for each batch of answer(): what `gather` returned for it.
+  u64 first_key(const Job& job) {
+    return slots_[job.slot].item.first_keys[slots_[job.slot].batch++];
+  }
+
+  bool input_ended() const { return input_ended_; }
+
+ private:
+  struct Slot {
+    Backlog::Item item;
+    size_t batch = 0;
+  };
+  using Supply = std::function<bool(const Job&, Chunk&)>;
+
+  void gather_from(const Supply& supply, const Gather& gather, bool again);
+  Supply recall();
+
+  Scanner& scanner_;
+  const Budget& budget_;
+  Backlog backlog_;
+  std::vector<Slot> slots_;
+  bool input_ended_ = false;
+  std::exception_ptr failure_;
+};
+
+}  // namespace bitsieve
