@@ -4,9 +4,11 @@
 
 #include <array>
 #include <atomic>
+#include <span>
 #include <utility>
 #include <vector>
 
+#include "hash/hash.h"
 #include "keys/repertoire.h"
 
 static_assert(UTF8PROC_VERSION_MAJOR > 2 || UTF8PROC_VERSION_MINOR >= 8,
@@ -102,6 +104,19 @@ u64 form_of(std::string_view character, utf8proc_int32_t code, bool fold) {
   return known.load(std::memory_order_relaxed);
 }
 
+// Of a letter with its marks. A script has few of those, so the latest are remembered.
+const std::string& form_of_cluster(std::string_view cluster, bool fold) {
+  constexpr size_t kSlots = 1024;
+  thread_local std::vector<std::pair<std::string, std::string>> known(2 * kSlots);
+  auto& [text, normal] = known[hash_bytes(cluster, 0) % kSlots + (fold ? kSlots : 0)];
+  if (text != cluster) {
+    text.clear();
+    normalize(cluster, fold, normal);
+    text = cluster;
+  }
+  return normal;
+}
+
 // The length of the characters at the start of the text that need their context, or 0 if too many
 // marks are among them. A long run is cut before a letter, which by then joins nothing.
 size_t run_in_context(std::string_view text, bool fold) {
@@ -138,15 +153,19 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
-Fault compose(std::string_view& text, bool fold, std::string& scratch) {
+Fault compose(std::string_view& key, bool fold, std::string& scratch) {
+  const std::string_view text = key;
   // Only the room that a long text uses is touched.
   if (scratch.capacity() < 3 * text.size() + kPageBytes)
     scratch.reserve(3 * text.size() + kPageBytes);
+  std::span<char> out = scratch;
   size_t size = 0;
   const auto room = [&](size_t bytes) {
-    if (scratch.size() < size + bytes) [[unlikely]]
+    if (out.size() < size + bytes) [[unlikely]] {
       scratch.resize(size + bytes + kPageBytes / 2);
-    return scratch.data() + size;
+      out = scratch;
+    }
+    return &out[size];
   };
   // Where the character starts that a mark would join, in the text and in the result.
   size_t base = 0;
@@ -167,20 +186,20 @@ Fault compose(std::string_view& text, bool fold, std::string& scratch) {
       store(room(8), form);
       base = std::exchange(at, at + length);
       base_out = std::exchange(size, size + (form >> 56 & 7));
-      if ((form & kInert) == 0) continue;
+      if ((form & kInert) == 0) [[likely]]
+        continue;
     } else {
       const size_t run = run_in_context(text.substr(at), fold);
       if (run == 0) return "has over 256 combining marks in a row; use --key bytes";
       at += run;
-      thread_local std::string normal;
-      normalize(text.substr(base, at - base), fold, normal);
+      const std::string& normal = form_of_cluster(text.substr(base, at - base), fold);
       size = base_out;
       size += normal.copy(room(normal.size()), normal.size());
     }
     base = at;
     base_out = size;
   }
-  text = {scratch.data(), size};
+  key = {out.data(), size};
   return nullptr;
 }
 

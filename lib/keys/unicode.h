@@ -22,9 +22,9 @@ inline bool is_plain(std::string_view text) {
 // Removes white space and byte-order marks from both ends.
 std::string_view trim(std::string_view text);
 
-// Composes the text (NFC) as Unicode 15.0 does, with case folding if asked. It then points to the
+// Composes the key (NFC) as Unicode 15.0 does, with case folding if asked. It then points to the
 // start of `scratch`.
-Fault compose(std::string_view& text, bool fold, std::string& scratch);
+Fault compose(std::string_view& key, bool fold, std::string& scratch);
 
 // U+11A7, a Hangul vowel that utf8proc before 2.11 drops after a syllable without a final
 // consonant.

@@ -21,11 +21,12 @@ class DirectLookup {
     tight_text_ = design.rule == KeyRule::text;
     segment_ = store.segments().front();
     header_ = reinterpret_cast<u64*>(store.bytes());
-    fixed_checksum_ = word(kFixedChecksumAt);
-    row_end_ = word(row_end_at(0));
+    fixed_checksum_ = word(header_, kFixedChecksumAt);
+    row_end_ = word(header_, row_end_at(0));
     segment_->require_intact();
-    test_ = kernels().bloom_test_one;
+    pages_ = segment_->data();
     geometry_ = bloom_geometry(segment_->entry());
+    test_ = kernels().bloom_tester(geometry_);
     seed_ = integers_ ? integer_salt(design.seed, false) : design.seed;
   }
 
@@ -45,18 +46,20 @@ class DirectLookup {
   }
 
  private:
-  u64 word(u32 offset) const {
-    return std::atomic_ref(header_[offset / 8]).load(std::memory_order_acquire);
+  static u64 word(u64* header, u32 offset) {
+    return std::atomic_ref(header[offset / 8]).load(std::memory_order_acquire);
   }
 
   template <class Otherwise>
   bool test(u64 hash, Otherwise otherwise) const {
-    // Zero while the file has neither grown nor been overwritten.
-    const u64 news = (word(static_cast<u32>(Word::segments)) ^ encode_word(Word::segments, 1)) |
-                     (word(kFixedChecksumAt) ^ fixed_checksum_) | (word(row_end_at(0)) ^ row_end_);
-    if (news == 0 &&
-        (segment_->all_checked() || segment_->is_checked(scale(hash, geometry_.pages))))
-      return test_(segment_->data(), geometry_, hash);
+    u64* const header = header_;
+    const bool same_file =
+        word(header, static_cast<u32>(Word::segments)) == encode_word(Word::segments, 1) &&
+        word(header, kFixedChecksumAt) == fixed_checksum_ &&
+        word(header, row_end_at(0)) == row_end_;
+    if (same_file &&
+        (segment_->all_checked() || segment_->is_checked(scale(hash, geometry_.pages)))) [[likely]]
+      return test_(pages_, geometry_, hash);
     return otherwise();
   }
 
@@ -67,7 +70,8 @@ class DirectLookup {
   u64 fixed_checksum_ = 0;
   u64 row_end_ = 0;
   const Segment* segment_ = nullptr;
-  decltype(Kernels::bloom_test_one) test_ = nullptr;
+  const u8* pages_ = nullptr;
+  BloomTestOne test_ = nullptr;
   BloomGeometry geometry_;
   u64 seed_ = 0;
 };

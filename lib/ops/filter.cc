@@ -106,7 +106,8 @@ Filter Filter::open(const fs::path& file, const OpenOptions& options) {
 }
 
 bool Filter::contains_integer(std::uint64_t bits, bool negative) const {
-  if (negative) return look_up_one(*impl_, static_cast<i64>(bits));
+  if (negative) [[unlikely]]
+    return look_up_one(*impl_, static_cast<i64>(bits));
   return impl_->fixed().contains(bits, [&] { return look_up_one(*impl_, bits); });
 }
 

@@ -111,13 +111,14 @@ HWY_INLINE void address(Vector hashes, BloomGeometry geometry, unsigned round, R
   // The page and the place in it, as a number with 32 bits on each side of the point.
   const Vector place = hn::Add(multiply_low_halves(hn::ShiftRight<32>(hashes), count),
                                hn::ShiftRight<32>(multiply_low_halves(hashes, count)));
-  Vector offset = hn::AndNot(hn::Set(kWords, kLineBytes - 1), hn::ShiftRight<20>(place));
+  Vector offset = hn::ShiftRight<20>(place);
   Vector picks = step_lanes(hn::Xor(hashes, hn::Set(kWords, geometry.salt)));
   const Vector in_page = hn::Set(kWords, kPageBytes - 1);
   if (geometry.salt != 0) {
-    offset = hn::Or(hn::AndNot(in_page, offset), hn::ShiftLeft<6>(hn::ShiftRight<58>(picks)));
+    offset = hn::Or(hn::AndNot(in_page, offset), hn::ShiftRight<52>(picks));
     picks = step_lanes(picks);
   }
+  offset = hn::AndNot(hn::Set(kWords, kLineBytes - 1), offset);
   if (round != 0) {
     const Vector hops = multiply_low_halves(hn::Or(hashes, hn::Set(kWords, 1)),
                                             hn::Set(kWords, round * kLineBytes));
@@ -156,19 +157,27 @@ HWY_INLINE void sweep(Pages pages, BloomGeometry geometry, unsigned round, size_
   }
 }
 
-inline bool bloom_test_one(const u8* pages, BloomGeometry geometry, u64 hash) {
+// With fewer instructions, more lookups wait for memory at once. `kLines` is 0 for any number.
+template <unsigned kLines>
+bool bloom_test_one(const u8* pages, BloomGeometry geometry, u64 hash) {
+  const unsigned lines = kLines != 0 ? kLines : geometry.lines;
   BloomProbe probe(hash, geometry);
   bool hit = line_has(pages + probe.line() * kLineBytes, ~probe.picks() & kPickBits);
-  if (geometry.lines == 1) return hit;
   // The first two lines go without a branch between them, so that their loads overlap.
-  for (unsigned round = 1; round < geometry.lines && (hit || round == 1); ++round) {
+  for (unsigned round = 1; round < lines && (hit || round == 1); ++round) {
     probe.next();
     hit &= line_has(pages + probe.line() * kLineBytes, ~probe.picks() & kPickBits);
   }
   return hit;
 }
 
-// For each byte, the positions of its set bits as eight 16-bit numbers.
+inline BloomTestOne bloom_tester(BloomGeometry geometry) {
+  if (geometry.lines == 1) return bloom_test_one<1>;
+  return geometry.lines == 2 ? bloom_test_one<2> : bloom_test_one<0>;
+}
+
+// For each byte, the positions of its set bits as eight 16-bit
+// numbers.
 inline constexpr auto kSetBits = [] {
   std::array<std::array<u64, 2>, 256> table{};
   for (unsigned byte = 0; byte < table.size(); ++byte) {
@@ -247,7 +256,7 @@ HWY_INLINE void test_keys(const u8* pages, BloomGeometry geometry, u64 salt,
               hits + at);
   }
   for (size_t i = whole; i < keys.size(); ++i) {
-    hits[i] = bloom_test_one(pages, geometry, kMix ? mix(keys[i] ^ salt) : keys[i]);
+    hits[i] = bloom_test_one<0>(pages, geometry, kMix ? mix(keys[i] ^ salt) : keys[i]);
   }
 }
 

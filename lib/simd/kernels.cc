@@ -32,7 +32,7 @@ constexpr Kernels kKernels = {
                                      : "baseline",
     .bloom_test = bloom_test,
     .bloom_test_integers = bloom_test_integers,
-    .bloom_test_one = bloom_test_one,
+    .bloom_tester = bloom_tester,
     .bloom_add = bloom_add,
     .mix_integers = mix_integers,
     .count_bits = count_bits,

@@ -25,6 +25,8 @@ enum class LineEnds {
 
 enum class BitOp { either, both, only_first, one };
 
+using BloomTestOne = bool (*)(const u8* pages, BloomGeometry geometry, u64 hash);
+
 struct Kernels {
   const char* name;
 
@@ -33,7 +35,8 @@ struct Kernels {
   // The same for hashes mix(value ^ salt).
   void (*bloom_test_integers)(const u8* pages, BloomGeometry geometry, u64 salt,
                               std::span<const u64> values, bool* hits);
-  bool (*bloom_test_one)(const u8* pages, BloomGeometry geometry, u64 hash);
+  // The function that tests one hash in a segment of this geometry, and of no other.
+  BloomTestOne (*bloom_tester)(BloomGeometry geometry);
   // Plain stores: no one else may be writing to these pages.
   void (*bloom_add)(Pages pages, BloomGeometry geometry, std::span<const u64> hashes);
   void (*mix_integers)(std::span<const u64> values, u64 salt, u64* hashes);

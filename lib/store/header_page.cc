@@ -60,15 +60,6 @@ HeaderPage::HeaderPage(File file, bool writable)
     damaged("its kind, hash and key rule do not go together");
 }
 
-u64 HeaderPage::update_word(Word which, const std::function<u64(u64)>& change) const {
-  for (;;) {
-    const u64 value = word(which);
-    u64 expected = encode_word(which, value);
-    const u64 wanted = encode_word(which, std::min(change(value), kMaxWordValue));
-    if (wanted == expected || stored(which).compare_exchange_strong(expected, wanted)) return value;
-  }
-}
-
 State HeaderPage::state() const {
   for (;;) {
     const u64 epoch = word(Word::epoch);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
-#include <functional>
 
 #include "base/message.h"
 #include "format/header.h"
@@ -58,7 +58,16 @@ class HeaderPage {
   }
   void set_word(Word which, u64 value) const { stored(which).store(encode_word(which, value)); }
   // Atomically replaces the value v by change(v), and returns v.
-  u64 update_word(Word which, const std::function<u64(u64)>& change) const;
+  template <class Change>
+  u64 update_word(Word which, Change change) const {
+    for (;;) {
+      const u64 value = word(which);
+      u64 expected = encode_word(which, value);
+      const u64 wanted = encode_word(which, std::min<u64>(change(value), kMaxWordValue));
+      if (wanted == expected || stored(which).compare_exchange_strong(expected, wanted))
+        return value;
+    }
+  }
 
   u64 live_writers() const { return file_.is_open() ? count_writers(file_) : 0; }
   State state() const;

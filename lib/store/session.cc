@@ -117,13 +117,13 @@ void Session::note_deaths() {
 }
 
 void Session::raise(Flag flag) {
-  const std::lock_guard lock(flag_mutex_);
+  const std::lock_guard lock(flag_lock_);
   if (raised_[flag == Flag::busy ? 0 : 1]++ == 0)
     store_->flags_of(*number_) |= Store::bit_of(*number_, flag);
 }
 
 void Session::lower(Flag flag) {
-  const std::lock_guard lock(flag_mutex_);
+  const std::lock_guard lock(flag_lock_);
   changes_.store(changes_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
   if (--raised_[flag == Flag::busy ? 0 : 1] == 0)
     store_->flags_of(*number_) &= ~Store::bit_of(*number_, flag);

@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/spin_lock.h"
 #include "os/lock_file.h"
 #include "store/store.h"
 
@@ -104,7 +105,7 @@ class Session {
   // The locks in the file do not exclude threads that share this descriptor.
   std::mutex gate_;
   std::timed_mutex turn_;
-  std::mutex flag_mutex_;
+  SpinLock flag_lock_;
   std::array<unsigned, 2> raised_{};  // By how many threads.
   std::atomic<u64> changes_ = 0;      // Those that have ended.
   u64 changes_sealed_ = 0;

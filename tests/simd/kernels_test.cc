@@ -69,7 +69,7 @@ TEST_P(EveryTarget, BloomBytesAndAnswersMatchTheDefinition) {
       for (size_t i = 0; i < count; ++i) {
         const bool expected = scalar_probe({defined.data()}, geometry, hashes[i], false);
         ASSERT_EQ(by_hash[i] != 0, expected);
-        ASSERT_EQ(simd_.bloom_test_one(ours.data(), geometry, hashes[i]), expected);
+        ASSERT_EQ(simd_.bloom_tester(geometry)(ours.data(), geometry, hashes[i]), expected);
       }
     }
   }

@@ -21,6 +21,7 @@ SUITES: dict[str, Callable[[], None]] = {
     "spark": peers.spark,
     "sweep": sweep.sweep,
     "capped": large.capped,
+    "capped-dedup": large.capped_dedup,
     "scaling": large.scaling,
     "beyond-ram": large.beyond_ram,
     "problems": large.problems,

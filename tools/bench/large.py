@@ -86,12 +86,22 @@ def capped() -> None:
         row("one key", f"reads {disk_bytes_read('bitsieve query l0.bsf -e 0') >> 10} KiB")
         shell(cold)
         row("add of 1e8 keys", f"{seconds(f'{cap} bitsieve add s0.bsf asked.txt'):.3g} s")
-        dedup = "{} bitsieve dedup d.bsf asked.txt | cksum > {}"
-        fresh = f"rm -f d.bsf; cp l0.bsf d.bsf; sync; {evict('d.bsf', 'asked.txt')}"
-        both = (dedup.format(cap, "capped.sum"), dedup.format("", "ample.sum"))
-        within("dedup of 1e8 lines, half new", *race(*both, before=fresh, rounds=3))
-        row("lines printed", shell("cat capped.sum ample.sum").split())
-    shell("rm -f l0.bsf s?.bsf m.bsf d.bsf *.sum copy.bin ids.txt asked.txt")
+    shell("rm -f l0.bsf s?.bsf m.bsf copy.bin ids.txt asked.txt")
+
+
+def capped_dedup() -> None:
+    """Of 1e8 lines, half of which the filter of `capped` has seen."""
+    shell(f"keygen cycle 0 {KEYS} {KEYS} | bitsieve build --key int -o seen.bsf")
+    generate("asked.txt", f"keygen cycle {KEYS - 50_000_000} 1e8 1e8")
+    dedup = "{} bitsieve dedup d.bsf asked.txt | wc -l > {}"
+    fresh = f"rm -f d.bsf; cp seen.bsf d.bsf; sync; {evict('d.bsf', 'asked.txt')}"
+    with memory_cap(CAP) as cap:
+        both = (dedup.format(cap, "capped.count"), dedup.format("", "ample.count"))
+        within("dedup", *race(*both, before=fresh, rounds=3))
+    # False positives hold back a few lines.
+    for count in shell("cat capped.count ample.count").split():
+        expect(49_900_000 < int(count) <= 50_000_000, True)
+    shell("rm -f seen.bsf d.bsf capped.count ample.count asked.txt")
 
 
 def scaling() -> None:
