@@ -217,8 +217,7 @@ SegmentEntry size_classic(const Design& design, const Sizing& sizing) {
   const auto with_bits = [&](u64 bits) {
     entry.cells = round_up(std::max<u64>(bits, 1), scheme.bit_unit);
     if (design.hash == Hash::leveldb) entry.cells = leveldb_bits(static_cast<double>(bits));
-    // Its step is its hash rotated, which modulo a factor of 2^32 - 1 is only a multiple of the
-    // hash.
+    // Its step is its hash rotated, which modulo a factor of 2^32 - 1 only multiplies the hash.
     while (design.hash == Hash::leveldb && !stated_bits && std::gcd(entry.cells, 0xffffffff) > 17)
       entry.cells += 8;
     // This hash cycles in its low bits, so m must not be a multiple of a large power of two.

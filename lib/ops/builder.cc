@@ -99,7 +99,6 @@ class Builder::Impl {
  private:
   void take(unsigned thread, const KeyList& list, const Reject& reject) {
     const KeyView& keys = list.view();
-
     Digests digests = own_digest_list().digest(design(), keys);
     const bool admitted =
         keys.size == 0 || !is_exact(design().kind) ||

@@ -83,7 +83,6 @@ void CellImage::add_cells(unsigned thread, std::span<const u64> cells) {
       continue;
     }
     const size_t stripe = cell / kPageBits % kImageStripes;
-
     lane.cells[stripe][lane.sizes[stripe]++] = (home - 1) * kStretchCells + cell % kStretchCells;
   }
   flush(lane, kBatchKeys / 2);

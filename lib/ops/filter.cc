@@ -86,11 +86,13 @@ void look_up_grouped(const Store& store, const Keys& keys, bool* hits) {
 void finish_answers(const Store& store, const KeyList& list, bool* hits) {
   const KeyView& keys = list.view();
   // Release 0.1.0, which made no salts, may have stored such a key without its vowel.
-  for (size_t i = 0; list.has_rare_vowel() && !store.header().salted && i < keys.size; ++i) {
-    if (hits[i]) continue;
+  for (size_t i = 0; list.has_rare_vowel() && i < keys.size; ++i) {
     const std::string shorter = without_rare_vowels(keys.bytes[i]);
     const std::string_view key = shorter;
-    if (key != keys.bytes[i]) store.test(DigestList().digest(store.design(), {1, &key}), hits + i);
+    for (const Segment* segment : store.segments()) {
+      if (!hits[i] && segment->entry().salt == 0 && key != keys.bytes[i])
+        segment->test(DigestList().digest(store.design(), {1, &key}), hits + i);
+    }
   }
   store.apply_exceptions(keys, hits);
 }

@@ -114,7 +114,6 @@ Info merge(const fs::path& out, const std::vector<fs::path>& paths, const MergeO
     contents.exceptions =
         merge_exceptions(std::move(contents.exceptions), std::span(inputs).first(inputs.size() - 1),
                          input, options.op);
-
     input.freeze();
   }
   std::vector<Scan> scans;

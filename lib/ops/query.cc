@@ -48,7 +48,6 @@ class Query {
  private:
   struct Slot {
     std::shared_ptr<const Store> store;
-
     Printer printer;
   };
   using Supply = std::function<bool(const Job&, Chunk&)>;

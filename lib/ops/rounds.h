@@ -25,9 +25,8 @@ class Round {
             const std::function<bool()>& enough = {});
   // For another lookup, when the file has changed meanwhile.
   void gather_again(const Gather& gather);
-  // Scans the chunks with these stages, which have no `supply`. False if `finish` ended it. What
-  // came before a broken input is answered, as it is when the file fits, and only then does it
-  // throw.
+  // Scans the chunks with these stages, which have no `supply`. False if `finish` ended it. For a
+  // broken input, it throws only after it has answered what came before.
   bool answer(Scanner::Stages stages);
   // Once for each batch of answer(): what `gather` returned for it.
   u64 first_key(const Job& job) {

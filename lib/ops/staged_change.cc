@@ -213,8 +213,7 @@ void StagedChange::refuse_strangers(u64 absent) const {
   if (static_cast<double>(absent) * rate < kLikely) return;
   fail(ErrorCode::refused, store.name(), ": nothing was removed: ", absent,
        " of the keys are absent, so one that looks present may be a false positive, and removing "
-       "that "
-       "would lose other keys; give only keys that were added");
+       "that would lose other keys; give only keys that were added");
 }
 
 u64 StagedChange::remove(bool skip_absent, const std::atomic<bool>* cancel) {

@@ -23,7 +23,6 @@ const T& once(std::optional<T>& value, std::atomic<bool>& made, std::mutex& mute
 Store::Store(File opened, Resources resources, bool writable)
     : HeaderPage(std::move(opened), writable),
       resources_(std::move(resources)),
-
       sparse_(file().mostly_holes()) {
   if (resources_.memory != 0 || !resources_.temp_dir.empty()) budget();
   word(Word::epoch);

@@ -68,7 +68,6 @@ class Store : public HeaderPage {
   void check_place(unsigned index, const SegmentEntry& entry, u64 file_bytes) const;
 
   Resources resources_;
-
   bool sparse_;
   mutable std::mutex mutex_;
   mutable std::array<SegmentEntry, kMaxSegments> entries_;

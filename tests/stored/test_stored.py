@@ -65,10 +65,13 @@ def test_it_takes_a_key():
 def test_it_merges():
     before = info("bsf")
     if before["kind"] == "bloom":
-        key, rule = "10.0.0.1\n" if before["key_rule"] == "ip" else "12\n", before["key_rule"]
-        run(f"build -o other --kind bloom --key {rule} --seed {before['seed']} --capacity 9K", key)
+        rule, seed = before["key_rule"], before["seed"]
+        form = "10.0.{}.{}" if rule == "ip" else "1{:03}{:04}"
+        keys = [form.format(*divmod(i, 256)) for i in range(9000)]
+        # Unless it has to state a seed, this one gets a salt.
+        run(f"build -o other --kind bloom --key {rule}" + (f" --seed {seed}" if seed else ""), keys)
         run("merge -o wider bsf other")
-        assert count("wider", key) == 1
+        assert count("wider", keys) == len(keys)
         assert_holds_its_members("wider")
     run("merge -o copy bsf" if before["kind"] == "counting" else "merge -o copy bsf bsf")
     assert answers("copy") == answers("bsf")
