@@ -43,7 +43,8 @@ Exceptions::Exceptions(ExceptionList keys) : keys_(std::move(keys)) {
     maybe_[scale(hash_bytes(keys_.at(place), 0), maybe_.size())] = true;
   }
   if (!std::ranges::is_sorted(order_, {}, key_at())) std::ranges::sort(order_, {}, key_at());
-  order_.erase(std::ranges::unique(order_, {}, key_at()).begin(), order_.end());
+  const auto same = [this](u32 a, u32 b) { return keys_.at(a) == keys_.at(b); };
+  order_.erase(std::unique(order_.begin(), order_.end(), same), order_.end());
 }
 
 ExceptionList Exceptions::sorted() const {

@@ -21,8 +21,8 @@ constexpr const char* kExportMark = "user.bitsieve.export";
 std::string digest_of(const File& file) {
   std::string piece(kMiB, '\0');
   u64 digest = 0;
-  for (u64 at = 0; const size_t size = file.read_at(at, piece.data(), piece.size()); at += size)
-    digest = mix(digest ^ checksum(piece.data(), size));
+  for (u64 at = 0, size = file.size(); at < size; at += piece.size())
+    digest = mix(digest ^ checksum(piece.data(), file.read_at(at, piece.data(), piece.size())));
   return concat(digest);
 }
 

@@ -16,8 +16,8 @@ namespace bitsieve {
 class CurrentFile {
  public:
   struct View : std::enable_shared_from_this<View> {
-    // `changed_at` is the file's time of change, taken before it was opened.
-    View(File file, i64 changed_at, const Resources& resources);
+    // `time` is the file's time of change, taken before it was opened.
+    View(File file, i64 time, const Resources& resources);
 
     bool may_be_succeeded() const {
       return store.kind() == Kind::ranges && store.stored(Word::epoch) != epoch;

@@ -20,6 +20,6 @@ class Filter::Impl : public CurrentFile {
 };
 
 // Turns what the cells say of some keys into the file's answers.
-void finish_answers(const Store& store, const KeyList& keys, bool* hits);
+void finish_answers(const Store& store, const KeyList& list, bool* hits);
 
 }  // namespace bitsieve
