@@ -1,14 +1,17 @@
 pkg_check_modules(highway REQUIRED libhwy)
+pkg_check_modules(format REQUIRED fmt>=9)
 # XXH3 gave other hashes before xxHash 0.8.0.
 pkg_check_modules(needs REQUIRED IMPORTED_TARGET libxxhash>=0.8.0 libutf8proc zlib libzstd liblzma)
 
-set(layers base os hash simd format kinds keys spill store ops interop c)
+set(layers base os hash simd format keys spill input sets store cells kinds build lookup change merge
+           text interop c)
 list(TRANSFORM layers APPEND /*.cc OUTPUT_VARIABLE patterns)
-file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
 
 # Compiled once. The command and the tests link the objects; other programs link the shared library.
 add_library(bitsieve_objects OBJECT ${sources})
-target_include_directories(bitsieve_objects PUBLIC include PRIVATE . ${highway_INCLUDE_DIRS})
+target_include_directories(bitsieve_objects PUBLIC include PRIVATE . ${highway_INCLUDE_DIRS}
+                           ${format_INCLUDE_DIRS})
 target_link_libraries(bitsieve_objects PUBLIC PkgConfig::needs Threads::Threads
                       PRIVATE Boost::headers)
 target_compile_options(bitsieve_objects PRIVATE -fno-semantic-interposition)
@@ -22,7 +25,7 @@ if(BITSIEVE_XXH_DISPATCH)
 endif()
 if(BITSIEVE_SANITIZE STREQUAL thread)
   # These read lines with vector loads while writers set bits in them, which is safe by design.
-  set_source_files_properties(simd/kernels.cc kinds/cells.cc PROPERTIES
+  set_source_files_properties(simd/kernels.cc store/census.cc cells/cell_math.cc PROPERTIES
                               COMPILE_OPTIONS -fno-sanitize=thread)
 endif()
 

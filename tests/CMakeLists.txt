@@ -13,8 +13,8 @@ set_source_files_properties(interop/leveldb_test.cc PROPERTIES COMPILE_OPTIONS
                             "-fno-rtti;-fno-sanitize=vptr")
 add_test(NAME unit_tests COMMAND unit_tests)
 
-add_executable(thread_tests EXCLUDE_FROM_ALL ops/threads_test.cc base/pipeline_test.cc
-               store/store_locks_test.cc store/session_test.cc)
+add_executable(thread_tests EXCLUDE_FROM_ALL base/pipeline_test.cc cells/store_locks_test.cc
+               kinds/conformance_writers_test.cc lookup/following_test.cc text/threads_test.cc)
 target_include_directories(thread_tests PRIVATE . ${PROJECT_SOURCE_DIR}/lib)
 target_link_libraries(thread_tests PRIVATE bitsieve_objects GTest::gtest_main)
 

@@ -17,6 +17,13 @@ class WideCount {
     everything_ = low_ == 0;  // Intervals are disjoint, so the sum wraps only at 2^128.
   }
 
+  // Of sets that share no member.
+  WideCount operator+(const WideCount& other) const {
+    WideCount sum(low_ + other.low_);
+    sum.everything_ = everything_ || other.everything_ || sum.low_ < low_;
+    return sum;
+  }
+
   Count count() const;
 
  private:

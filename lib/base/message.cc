@@ -1,10 +1,13 @@
+// With this, programs need no other library at run time.
+#define FMT_HEADER_ONLY
+
 #include "base/message.h"
 
+#include <fmt/format.h>
 #include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
-#include <cstdio>
 
 namespace bitsieve {
 namespace {
@@ -32,11 +35,7 @@ std::string printable(std::string_view bytes) {
       out += piece;
       continue;
     }
-    for (const char byte : piece) {
-      std::array<char, 5> escape{};
-      out.append(escape.data(),
-                 std::snprintf(escape.data(), escape.size(), "\\x%02x", static_cast<u8>(byte)));
-    }
+    for (const char byte : piece) out += fmt::format("\\x{:02x}", static_cast<u8>(byte));
   }
   return out;
 }
@@ -44,13 +43,11 @@ std::string printable(std::string_view bytes) {
 std::string quote(std::string_view text) {
   size_t cut = std::min(text.size(), kLongestQuote);
   while (cut < text.size() && cut > kLongestQuote - 3 && (text[cut] & 0xC0) == 0x80) --cut;
-  return concat("\"", printable(text.substr(0, cut)), cut < text.size() ? "...\"" : "\"");
+  return phrase("\"{}{}", printable(text.substr(0, cut)), cut < text.size() ? "...\"" : "\"");
 }
 
 std::string decimal(u128 n) {
-  constexpr u64 kChunk = 1'000'000'000'000'000'000;
-  if (n <= kMaxU64) return std::to_string(static_cast<u64>(n));
-  return decimal(n / kChunk) + std::to_string(kChunk + static_cast<u64>(n % kChunk)).substr(1);
+  return fmt::to_string(n);
 }
 
 std::string size_text(u64 bytes) {
@@ -58,16 +55,28 @@ std::string size_text(u64 bytes) {
   auto value = static_cast<double>(bytes);
   size_t unit = 0;
   for (; value >= 1000; value /= 1024) ++unit;
-  return concat(value, " ", kUnits.at(unit));
+  return phrase("{} {}", value, kUnits.at(unit));
 }
 
-void append_piece(std::string& out, double value) {
-  std::array<char, 32> text{};
-  out.append(text.data(), std::snprintf(text.data(), text.size(), "%.3g", value));
+std::string shown(const char* wording) {
+  std::string text = wording;
+  for (char& c : text) {
+    const size_t mark = std::string_view("<>[]").find(c);
+    if (mark != std::string_view::npos) c = static_cast<char>(kOption + mark);
+  }
+  return text;
 }
 
-void append_piece(std::string& out, const std::filesystem::path& path) {
-  out += printable(path.native());
+std::string shown(double value) {
+  return fmt::format("{:.3g}", value);
+}
+
+std::string shown(const fs::path& path) {
+  return printable(path.native());
+}
+
+std::string format_wording(fmt::string_view wording, fmt::format_args args) {
+  return fmt::vformat(shown(std::string(wording.data(), wording.size()).c_str()), args);
 }
 
 }  // namespace bitsieve

@@ -4,20 +4,10 @@
 #include <bitsieve/merge.h>
 #include <bitsieve/types.h>
 
-#include <algorithm>
 #include <array>
 
 namespace bitsieve {
 namespace {
-
-constexpr auto kKinds = std::to_array<Named<Kind>>({
-    {Kind::bloom, "bloom"},
-    {Kind::classic, "classic"},
-    {Kind::counting, "counting"},
-    {Kind::bitmap, "bitmap"},
-    {Kind::tally, "tally"},
-    {Kind::ranges, "ranges"},
-});
 
 constexpr auto kRules = std::to_array<Named<KeyRule>>({
     {KeyRule::text, "text"},
@@ -26,16 +16,6 @@ constexpr auto kRules = std::to_array<Named<KeyRule>>({
     {KeyRule::integer, "int"},
     {KeyRule::ip, "ip"},
     {KeyRule::hex, "hex"},
-});
-
-constexpr auto kHashes = std::to_array<Named<Hash>>({
-    {Hash::xxh3, "xxh3"},
-    {Hash::bkdr_sdbm_rs, "bkdr-sdbm-rs"},
-    {Hash::leveldb, "leveldb"},
-    {Hash::guava64, "guava"},
-    {Hash::guava32, "guava32"},
-    {Hash::dcso, "dcso"},
-    {Hash::parquet, "parquet"},
 });
 
 constexpr auto kFunnels = std::to_array<Named<Funnel>>({
@@ -65,18 +45,8 @@ constexpr auto kMergeOps = std::to_array<Named<MergeOp>>({
     {MergeOp::exclusive_or, "xor"},
 });
 
-template <class Enum, size_t kSize>
-std::vector<Enum> values_in(const std::array<Named<Enum>, kSize>& table) {
-  std::vector<Enum> values(kSize);
-  std::ranges::transform(table, values.begin(), &Named<Enum>::value);
-  return values;
-}
-
 }  // namespace
 
-std::string to_string(Kind kind) {
-  return name_in(kKinds, kind);
-}
 std::string to_string(KeyRule rule) {
   return name_in(kRules, rule);
 }
@@ -89,26 +59,12 @@ std::string to_string(State state) {
 std::string to_string(Accuracy accuracy) {
   return name_in(kAccuracies, accuracy);
 }
-std::string to_string(Hash hash) {
-  if (hash >= Hash::first_custom) return concat("custom-", static_cast<unsigned>(hash));
-  return hash == Hash::none ? "none" : name_in(kHashes, hash);
-}
-
-std::vector<Kind> kinds() {
-  return values_in(kKinds);
-}
 std::vector<KeyRule> key_rules() {
   return values_in(kRules);
 }
 
-Kind parse_kind(std::string_view name) {
-  return value_in(kKinds, name, "kind");
-}
 KeyRule parse_key_rule(std::string_view name) {
   return value_in(kRules, name, "key rule");
-}
-Hash parse_hash(std::string_view name) {
-  return value_in(kHashes, name, "hash");
 }
 Funnel parse_funnel(std::string_view name) {
   return value_in(kFunnels, name, "funnel");

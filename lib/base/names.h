@@ -1,7 +1,6 @@
 // Tables between an enum's values and their names.
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -25,13 +24,21 @@ std::string name_in(const Table& table, Enum value) {
 }
 
 template <class Table>
+auto values_in(const Table& table) {
+  std::vector<decltype(table.front().value)> values;
+  values.reserve(table.size());
+  for (const auto& row : table) values.push_back(row.value);
+  return values;
+}
+
+template <class Table>
 auto value_in(const Table& table, std::string_view name, std::string_view what) {
   std::string names;
   for (const auto& row : table) {
     if (row.name == name) return row.value;
-    names += concat(names.empty() ? "" : ", ", row.name);
+    names += phrase("{}{}", names.empty() ? "" : ", ", row.name);
   }
-  fail(ErrorCode::invalid_argument, "unknown ", what, " ", quote(name), "; choose from ", names);
+  fail(ErrorCode::invalid_argument, "unknown {} {}; choose from {}", what, quote(name), names);
 }
 
 }  // namespace bitsieve

@@ -66,6 +66,25 @@ void store(void* to, T value) {
   asm volatile("");
 }
 
+// Calls `visit(i)` for each index, having called `fetch(i)` well before.
+template <class Fetch, class Visit>
+void with_prefetch(size_t count, size_t ahead, Fetch fetch, Visit visit) {
+  for (size_t i = 0; i < count && i < ahead; ++i) fetch(i);
+  size_t i = 0;
+  for (; i + ahead < count; ++i) {
+    fetch(i + ahead);
+    visit(i);
+  }
+  for (; i < count; ++i) visit(i);
+}
+
+// Enough cache lines in flight to cover the latency of memory.
+inline constexpr size_t kLinesAhead = 32;
+
+constexpr double ratio(u64 part, u64 whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
 // Up to 8 bytes as a little-endian number, without reading beyond them.
 inline u64 load_short(const char* bytes, size_t size) {
   if (size >= 4) return load<u32>(bytes) | u64{load<u32>(bytes + size - 4)} << (8 * (size - 4));
@@ -73,6 +92,8 @@ inline u64 load_short(const char* bytes, size_t size) {
   const auto at = [&](size_t i) { return u64{static_cast<u8>(bytes[i])} << (8 * i); };
   return at(0) | at(size / 2) | at(size - 1);
 }
+
+inline constexpr u64 kMaxPages = 0xffffffff;  // In one segment: 16 TiB.
 
 // A segment's pages in memory, from page `first` on.
 struct Pages {

@@ -58,42 +58,41 @@ bitsieve::Keys to_keys(const bitsieve_keys& keys) {
   return {given(keys.bytes), std::span(given(keys.offsets), keys.count + 1)};
 }
 
+// The value in the list that has the name, unless it is zero.
 template <class T>
-std::optional<T> unless_zero(T value) {
-  return value != T{} ? std::optional(value) : std::nullopt;
+std::optional<T> named(const std::string& name,
+                       std::initializer_list<std::pair<const char*, T>> list) {
+  for (const auto& [each, value] : list) {
+    if (name == each && value != T{}) return value;
+  }
+  return std::nullopt;
 }
 
-template <class Parse>
-auto parsed(const char* name, Parse parse) {
-  return name != nullptr ? std::optional(parse(name)) : std::nullopt;
-}
-
-class Options {
+class Options final : public bitsieve::NamedOptions {
  public:
   explicit Options(const bitsieve_options* options)
       : o_(options != nullptr ? *options : bitsieve_options{}) {}
 
-  bitsieve::Resources resources() const {
-    return {o_.threads, o_.memory, o_.temp_dir != nullptr ? o_.temp_dir : ""};
+  std::optional<std::string> text(const std::string& name) const override {
+    return named<const char*>(name, {{"kind", o_.kind},
+                                     {"key", o_.key},
+                                     {"range", o_.range},
+                                     {"like", o_.like},
+                                     {"hash", o_.hash},
+                                     {"funnel", o_.funnel},
+                                     {"temp-dir", o_.temp_dir}});
   }
-  std::optional<double> fpr() const { return unless_zero(o_.fpr); }
-
-  bitsieve::BuildOptions build() const {
-    return {.key = parsed(o_.key, bitsieve::parse_key_rule),
-            .hash = parsed(o_.hash, bitsieve::parse_hash),
-            .funnel = parsed(o_.funnel, bitsieve::parse_funnel),
-            .seed = unless_zero(o_.seed),
-            .min_keys = o_.min_keys == BITSIEVE_ALLOW_EMPTY ? 0 : unless_zero(o_.min_keys),
-            .threads = o_.threads,
-            .memory = o_.memory,
-            .temp_dir = resources().temp_dir};
+  std::optional<uint64_t> count(const std::string& name) const override {
+    if (name == "min-keys" && o_.min_keys == BITSIEVE_ALLOW_EMPTY) return 0;
+    return named<uint64_t>(name, {{"capacity", o_.capacity},
+                                  {"probes", o_.probes},
+                                  {"seed", o_.seed},
+                                  {"min-keys", o_.min_keys},
+                                  {"threads", o_.threads},
+                                  {"memory", o_.memory}});
   }
-
-  bitsieve::Shape shape() const {
-    return choose_shape({parsed(o_.kind, bitsieve::parse_kind), fpr(), unless_zero(o_.capacity),
-                         unless_zero(o_.range), unless_zero(o_.like), unless_zero(o_.bits_per_key),
-                         unless_zero(o_.probes)},
-                        build());
+  std::optional<double> real(const std::string& name) const override {
+    return named<double>(name, {{"fpr", o_.fpr}, {"bits-per-key", o_.bits_per_key}});
   }
 
  private:
@@ -216,9 +215,7 @@ bitsieve_status bitsieve_merge(const char* out, const char* const* inputs, size_
   return guarded([&] {
     std::vector<std::filesystem::path> paths;
     for (const char* path : std::span(given(inputs), count)) paths.emplace_back(given(path));
-    bitsieve::merge(given(out), paths,
-                    {bitsieve::parse_merge_op(given(op)), Options(options).fpr(),
-                     Options(options).resources(), Options(options).build().key});
+    bitsieve::merge(given(out), paths, Options(options).merge(given(op)));
   });
 }
 

@@ -21,8 +21,10 @@ ExceptionList::ExceptionList(std::string bytes, u64 count) : bytes_(std::move(by
 void ExceptionList::append(std::string_view key) {
   const size_t place = bytes_.size();
   if (place + 4 + key.size() > kMaxExceptionBytes) {
-    fail(ErrorCode::invalid_argument, "a file takes at most ", size_text(kMaxExceptionBytes),
-         " of exceptions; take a large set out of an exact one with `merge --op subtract`");
+    fail(ErrorCode::invalid_argument,
+         "a file takes at most {} of exceptions; take a large set out of an exact one with a merge "
+         "by <op subtract>",
+         size_text(kMaxExceptionBytes));
   }
   // Room that is never used costs nothing, and growing in steps would hold two copies.
   if (place > kMiB / 16) bytes_.reserve(kMaxExceptionBytes);

@@ -80,18 +80,19 @@ std::string encode_parquet(u64 filter_bytes) {
 
 std::string guess_foreign_format(std::string_view start, char last_byte, u64 size) {
   const auto guava = decode_guava(start);
-  if (guava && size == GuavaHeader::kBytes + 8 * guava->words) return "--from guava --funnel utf8";
-  if (decode_parquet(start)) return "--from parquet --funnel utf8";
-  if (decode_dcso(start)) return "--from dcso";
-  if (is_roaring(start)) return "--from roaring";
-  if (start.size() > 12 && is_roaring(start.substr(12))) return "--from roaring64";
+  if (guava && size == GuavaHeader::kBytes + 8 * guava->words)
+    return "bitsieve import --from guava --funnel utf8";
+  if (decode_parquet(start)) return "bitsieve import --from parquet --funnel utf8";
+  if (decode_dcso(start)) return "bitsieve import --from dcso";
+  if (is_roaring(start)) return "bitsieve import --from roaring";
+  if (start.size() > 12 && is_roaring(start.substr(12))) return "bitsieve import --from roaring64";
   // All that marks LevelDB's form is its last byte, k. Text often ends in a byte as small.
   const bool text_end =
       last_byte == '\n' || last_byte == '\r' || last_byte == '\t' || last_byte == 0x1a;
   const auto controls = std::ranges::count_if(start, [](char c) { return c > 0 && c < '\t'; });
   const bool likely_k =
       last_byte >= 1 && last_byte <= 30 && (!text_end || (controls != 0 && last_byte != '\n'));
-  return size > 8 && likely_k ? "--from leveldb" : "";
+  return size > 8 && likely_k ? "bitsieve import --from leveldb" : "";
 }
 
 }  // namespace bitsieve

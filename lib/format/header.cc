@@ -65,10 +65,10 @@ u32 row_checksum(unsigned index, const u8* bytes) {
   return static_cast<u32>(checksum(bytes, row::kChecksum)) + index;
 }
 
-void encode_row(Kind kind, unsigned index, const SegmentEntry& entry, u8* bytes) {
+void encode_row(unsigned index, const SegmentEntry& entry, u8* bytes) {
   store(bytes + row::kOffset, entry.offset);
   store(bytes + row::kCells, entry.cells);
-  store(bytes + row::kCapacityOrFirstPage, is_exact(kind) ? entry.first_page : entry.capacity);
+  store(bytes + row::kCapacityOrFirstPage, entry.capacity | entry.first_page);
   store(bytes + row::kLimit, entry.limit);
   store(bytes + row::kFpr, entry.fpr);
   store(bytes + row::kProbesAndSalt, u32{entry.k | entry.salt << 8});
@@ -82,8 +82,8 @@ bool is_rate(double value) {
 template <class Enum>
 void require_known(Enum value, const char* what) {
   if (!to_string(value).empty()) return;
-  fail(ErrorCode::unsupported, "unknown ", what, " ", static_cast<unsigned>(value),
-       "; the file needs a newer release of Bitsieve");
+  fail(ErrorCode::unsupported, "unknown {} {}; the file needs a newer release of Bitsieve", what,
+       static_cast<unsigned>(value));
 }
 
 // The stretches of the header that hold nothing when it lists this many segments.
@@ -95,32 +95,19 @@ std::array<std::pair<size_t, size_t>, 3> spare_ranges(unsigned segments) {
 
 }  // namespace
 
-unsigned cell_bits(Kind kind) {
-  switch (kind) {
-    case Kind::counting:
-      return 4;
-    case Kind::tally:
-      return 2;
-    case Kind::ranges:
-      return 256;
-    default:
-      return 1;
-  }
-}
-
 void encode_header(const Header& header, u8* page) {
   std::copy(kMagic.begin(), kMagic.end(), page);
   store(page + at::kVersion, kFormatVersion);
   store(page + at::kFlags, header.salted ? kSaltedFlag : 0);
-  store(page + at::kKind, header.design.kind);
-  store(page + at::kRule, header.design.rule);
-  store(page + at::kHash, header.design.hash);
-  store(page + at::kFunnel, header.design.funnel);
+  store(page + at::kKind, header.kind);
+  store(page + at::kRule, header.scheme.rule);
+  store(page + at::kHash, header.scheme.hash);
+  store(page + at::kFunnel, header.scheme.funnel);
   store(page + at::kAccuracy, static_cast<u8>(header.accuracy));
   store(page + at::kShard, static_cast<u8>(header.shard));
-  store(page + at::kSeed, header.design.seed);
+  store(page + at::kSeed, header.scheme.seed);
   store(page + at::kFpr, header.fpr);
-  if (is_exact(header.design.kind)) {
+  if (!header.scheme.is_hashed()) {
     store(page + at::kLastRankOrBuiltFpr, header.last_rank);
   } else {
     store(page + at::kLastRankOrBuiltFpr, header.built_fpr);
@@ -137,18 +124,18 @@ Header decode_header(const u8* page) {
     fail(ErrorCode::damaged, "the header fails its checksum");
   }
   if (const u32 version = load<u32>(page + at::kVersion); version != kFormatVersion) {
-    fail(ErrorCode::unsupported, "format version ", version, " needs a newer release of Bitsieve");
+    fail(ErrorCode::unsupported, "format version {} needs a newer release of Bitsieve", version);
   }
   const u32 flags = load<u32>(page + at::kFlags);
   if ((flags & ~kSaltedFlag) != 0) {
-    fail(ErrorCode::unsupported, "unknown flags ", flags,
-         "; the file needs a newer release of Bitsieve");
+    fail(ErrorCode::unsupported, "unknown flags {}; the file needs a newer release of Bitsieve",
+         flags);
   }
-  const bool exact = is_exact(load<Kind>(page + at::kKind));
+  const bool exact = load<Hash>(page + at::kHash) == Hash::none;
   const Header header{
-      .design = {load<Kind>(page + at::kKind), load<KeyRule>(page + at::kRule),
-                 load<Hash>(page + at::kHash), load<Funnel>(page + at::kFunnel),
-                 load<u64>(page + at::kSeed)},
+      .kind = load<Kind>(page + at::kKind),
+      .scheme = {load<KeyRule>(page + at::kRule), load<Hash>(page + at::kHash),
+                 load<Funnel>(page + at::kFunnel), load<u64>(page + at::kSeed)},
       .accuracy = static_cast<Accuracy>(page[at::kAccuracy]),
       .shard = page[at::kShard] != 0,
       .salted = flags == kSaltedFlag,
@@ -159,11 +146,14 @@ Header decode_header(const u8* page) {
       .exceptions = decode_blob(page + at::kExceptions),
       .attachment = decode_blob(page + at::kAttachment),
   };
-  require_known(header.design.kind, "kind");
-  require_known(header.design.rule, "key rule");
-  require_known(header.design.hash, "hash id");
-  require_known(header.design.funnel, "funnel");
+  require_known(header.scheme.rule, "key rule");
+  require_known(header.scheme.hash, "hash id");
+  require_known(header.scheme.funnel, "funnel");
   require_known(header.accuracy, "count accuracy");
+  return header;
+}
+
+void check_header(const Header& header, const u8* page) {
   const auto spare = [page](size_t from, size_t to) {
     return std::any_of(page + from, page + to, [](u8 byte) { return byte != 0; });
   };
@@ -172,36 +162,37 @@ Header decode_header(const u8* page) {
   }
   if (!is_rate(header.fpr) || !is_rate(header.built_fpr))
     fail(ErrorCode::damaged, "the header has an impossible rate");
-  return header;
 }
 
-void encode_segment(Kind kind, unsigned index, const SegmentEntry& entry, u8* page) {
-  encode_row(kind, index, entry, page + at::kDirectory + index * row::kBytes);
+void encode_segment(unsigned index, const SegmentEntry& entry, u8* page) {
+  encode_row(index, entry, page + at::kDirectory + index * row::kBytes);
 }
 
-u64 row_end(Kind kind, unsigned index, const SegmentEntry& entry) {
+u64 row_end(unsigned index, const SegmentEntry& entry) {
   std::array<u8, row::kBytes> bytes{};
-  encode_row(kind, index, entry, bytes.data());
+  encode_row(index, entry, bytes.data());
   return load<u64>(&bytes[row::kBytes - 8]);
 }
 
-SegmentEntry decode_segment(Kind kind, unsigned index, const u8* page) {
+SegmentEntry decode_segment(const KeyScheme& scheme, unsigned cell_bits, unsigned index,
+                            const u8* page) {
   const u8* bytes = page + at::kDirectory + index * row::kBytes;
   if (load<u32>(bytes + row::kChecksum) != row_checksum(index, bytes)) {
-    fail(ErrorCode::damaged, "the directory entry of segment ", index, " fails its checksum");
+    fail(ErrorCode::damaged, "the directory entry of segment {} fails its checksum", index);
   }
   SegmentEntry entry{.offset = load<u64>(bytes + row::kOffset),
                      .cells = load<u64>(bytes + row::kCells),
                      .limit = load<u64>(bytes + row::kLimit),
                      .fpr = load<double>(bytes + row::kFpr),
                      .k = bytes[row::kProbesAndSalt],
-                     .salt = load<u32>(bytes + row::kProbesAndSalt) >> 8};
-  (is_exact(kind) ? entry.first_page : entry.capacity) =
+                     .salt = load<u32>(bytes + row::kProbesAndSalt) >> 8,
+                     .cell_bits = cell_bits};
+  (scheme.is_hashed() ? entry.capacity : entry.first_page) =
       load<u64>(bytes + row::kCapacityOrFirstPage);
   if (entry.offset % kPageBytes != 0 || entry.offset > kMaxOffset || entry.cells == 0 ||
-      entry.pages(kind) > kMaxPages || entry.first_page > kMaxOffset ||
+      entry.pages() > kMaxPages || entry.first_page > kMaxOffset ||
       entry.capacity > kMaxWordValue || entry.limit > kMaxWordValue || !is_rate(entry.fpr)) {
-    fail(ErrorCode::damaged, "the directory entry of segment ", index, " is impossible");
+    fail(ErrorCode::damaged, "the directory entry of segment {} is impossible", index);
   }
   return entry;
 }

@@ -16,20 +16,21 @@ inline constexpr std::string_view kMagic = "\211BSF\r\n\032\n";
 inline constexpr u32 kFormatVersion = 1;
 inline constexpr u64 kHeaderBytes = kPageBytes;
 inline constexpr unsigned kMaxSegments = 64;
-inline constexpr u64 kMaxPages = 0xffffffff;  // In one segment: 16 TiB.
-
 inline constexpr u64 kMaxAttachmentBytes = 16 * kMiB;
 inline constexpr u32 kMaxSalt = 0xffffff;
 
-// All that decides which cells a key stands for, apart from a segment's size.
-struct Design {
-  Kind kind = Kind::bloom;
+// How a key becomes the hash, or the value, that a file stores.
+struct KeyScheme {
   KeyRule rule = KeyRule::text;
   Hash hash = Hash::xxh3;
   Funnel funnel = Funnel::bytes;
   u64 seed = 0;
 
-  friend bool operator==(const Design&, const Design&) = default;
+  // Otherwise the file holds the keys' values themselves.
+  bool is_hashed() const { return hash != Hash::none; }
+  bool has_integer_funnel() const { return funnel == Funnel::int32 || funnel == Funnel::int64; }
+
+  friend bool operator==(const KeyScheme&, const KeyScheme&) = default;
 };
 
 // A stretch of the file with a checksum of its own.
@@ -41,7 +42,8 @@ struct Blob {
 
 // The part of the header that never changes.
 struct Header {
-  Design design;
+  Kind kind = kDefaultKind;
+  KeyScheme scheme;
   Accuracy accuracy = Accuracy::exact;
   bool shard = false;   // Built to a plan, so a union must OR it.
   bool salted = false;  // Some segment has a salt.
@@ -53,12 +55,6 @@ struct Header {
   Blob attachment = {};  // What an imported file held besides its bits.
 };
 
-unsigned cell_bits(Kind kind);
-
-inline u64 cells_per_page(Kind kind) {
-  return kPageBits / cell_bits(kind);
-}
-
 // A row of the directory. It never changes once it is listed.
 struct SegmentEntry {
   u64 offset = 0;
@@ -68,11 +64,13 @@ struct SegmentEntry {
   u64 limit = 0;       // The key count at which it takes no more.
   double fpr = 0;      // Its share of the file's target.
   unsigned k = 0;
-  u32 salt = 0;  // 0: none.
+  u32 salt = 0;            // 0: none.
+  unsigned cell_bits = 1;  // Not stored: it follows from the kind.
 
-  u64 pages(Kind kind) const { return ceil_div(cells, cells_per_page(kind)); }
-  u64 table_bytes(Kind kind) const { return round_up(8 * pages(kind), kPageBytes); }
-  u64 bytes(Kind kind) const { return table_bytes(kind) + pages(kind) * kPageBytes; }
+  u64 cells_per_page() const { return kPageBits / cell_bits; }
+  u64 pages() const { return ceil_div(cells, cells_per_page()); }
+  u64 table_bytes() const { return round_up(8 * pages(), kPageBytes); }
+  u64 bytes() const { return table_bytes() + pages() * kPageBytes; }
 };
 
 // The header's changing parts are words that check themselves, so that one atomic store changes
@@ -121,10 +119,13 @@ constexpr std::optional<u64> decode_word(Word word, u64 stored) {
 // `page` is the whole header. The decoders throw with a message that lacks the file's name.
 void encode_header(const Header& header, u8* page);
 Header decode_header(const u8* page);
-void encode_segment(Kind kind, unsigned index, const SegmentEntry& entry, u8* page);
-SegmentEntry decode_segment(Kind kind, unsigned index, const u8* page);
+// Due once the kind is known to be one of this release's: a later kind may use more of the header.
+void check_header(const Header& header, const u8* page);
+void encode_segment(unsigned index, const SegmentEntry& entry, u8* page);
+SegmentEntry decode_segment(const KeyScheme& scheme, unsigned cell_bits, unsigned index,
+                            const u8* page);
 // The u64 at row_end_at() of a header that lists this entry.
-u64 row_end(Kind kind, unsigned index, const SegmentEntry& entry);
+u64 row_end(unsigned index, const SegmentEntry& entry);
 // Zeroes the directory's rows and key counts from `segments` on, and the writers' flags.
 void clear_unlisted(unsigned segments, u8* page);
 // Whether every byte that a header with this many segments leaves unused is zero.

@@ -19,8 +19,17 @@ inline constexpr u128 kIntegerZero = u128{1} << 64;
 inline constexpr Interval kIntegers = {kIntegerZero - (u128{1} << 63), kIntegerZero + kMaxU64};
 inline constexpr Interval kIpv4 = {u128{0xffff} << 32, (u128{1} << 48) - 1};
 
+// Whether its keys are values, and not byte strings.
+constexpr bool has_values(KeyRule rule) {
+  return rule == KeyRule::integer || rule == KeyRule::ip;
+}
+
 constexpr bool contains(const Interval& interval, u128 value) {
   return value >= interval.first && value <= interval.last;
+}
+
+constexpr bool contains(const Interval& outer, const Interval& inner) {
+  return inner.first >= outer.first && inner.last <= outer.last;
 }
 
 // The narrowest interval that holds both.

@@ -9,16 +9,15 @@
 namespace bitsieve {
 namespace {
 
-void read_dcso(ForeignFile& source, std::optional<Funnel> funnel, Output& output,
-               const Budget& budget) {
+void read_dcso(ForeignFile& source, std::optional<Funnel> funnel, Output& output) {
   const auto header = decode_dcso(source.read(DcsoHeader::kBytes));
   if (!header) source.malformed("its version, rate, probes or size is impossible");
   import_bits(
       source,
       {Hash::dcso, header->m, static_cast<unsigned>(header->k), 8 * ceil_div(header->m, 64)},
-      funnel, output, budget);
+      funnel, output);
   if (source.left() > kMaxAttachmentBytes) {
-    source.malformed("the data after its bits is over the limit of ",
+    source.malformed("the data after its bits is over the limit of {}",
                      size_text(kMaxAttachmentBytes));
   }
   Contents& contents = output.contents;

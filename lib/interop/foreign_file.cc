@@ -3,7 +3,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "keys/stream.h"
+#include "input/stream.h"
+#include "kinds/table.h"
 
 namespace bitsieve {
 namespace {
@@ -69,38 +70,33 @@ std::string ForeignFile::peek(u64 most) {
 }
 
 void import_bits(ForeignFile& source, const BitArray& array, std::optional<Funnel> funnel,
-                 Output& output, const Budget& budget) {
-  const bool integers = funnel == Funnel::int32 || funnel == Funnel::int64;
-  const Design design{Kind::classic, integers ? KeyRule::integer : KeyRule::bytes, array.hash,
-                      funnel.value_or(Funnel::bytes)};
-  if (const std::string fault = design_fault(design); !fault.empty())
-    fail(ErrorCode::invalid_argument, fault);
+                 Output& output) {
+  const KindOps& kind = classic_kind();
+  KeyScheme scheme{KeyRule::bytes, array.hash, funnel.value_or(Funnel::bytes)};
+  if (scheme.has_integer_funnel()) scheme.rule = KeyRule::integer;
+  if (const std::string fault = kind.scheme_fault(scheme); !fault.empty())
+    fail(ErrorCode::invalid_argument, "{}", fault);
   const SegmentEntry planned{.cells = array.m, .k = array.k};
   if (array.bytes > source.left()) source.malformed("it is cut short");
-  if (!traits(Kind::classic).accepts(design, planned) || planned.pages(Kind::classic) > kMaxPages) {
-    source.malformed("no such filter has ", array.m, " bits and ", array.k, " probes");
+  if (!kind.accepts(scheme, {}, planned) || planned.pages() > kMaxPages) {
+    source.malformed("no such filter has {} bits and {} probes", array.m, array.k);
   }
-  output.contents.header = {.design = design, .accuracy = Accuracy::estimate};
+  output.contents.header = {.kind = kind.id, .scheme = scheme, .accuracy = Accuracy::estimate};
   SegmentWriter writer = output.begin_segment(planned);
-  Window window;
-  for (u64 first = 0; first < writer.pages(); first += kWindowPages) {
-    window.open(first, std::min(kWindowPages, writer.pages() - first));
+  writer.write_windows(1, "importing", [&](Window& window) {
     window.mark_all();
-    const u64 size = std::min(kHugePageBytes, array.bytes - first * kPageBytes);
-    source.read(window.page(first), size);
-    if (array.big_endian_words) swap_words(window.page(first), size);
-    window.seal(Kind::classic, first, window.end());
-    writer.append(window, first, window.end());
-    budget.report("importing", first * kPageBytes + size, array.bytes);
-  }
-  writer.finish();
+    u8* const bytes = window.page(window.first());
+    const u64 size = std::min(window.end() * kPageBytes, array.bytes) - window.first() * kPageBytes;
+    source.read(bytes, size);
+    if (array.big_endian_words) swap_words(bytes, size);
+  });
   const u64 keys = std::llround(estimate_keys(planned, writer.census().occupied));
   output.end_segment(writer, keys);
   SegmentEntry& entry = output.contents.segments.back();
   entry.limit = entry.capacity =
       std::max<u64>(keys, std::llround(static_cast<double>(array.m) * std::numbers::ln2 / array.k));
   output.contents.header.fpr = entry.fpr =
-      traits(Kind::classic).rate(design, entry, static_cast<double>(entry.capacity));
+      kind.rate(scheme, entry, static_cast<double>(entry.capacity));
 }
 
 void export_bits(const Store& store, u64 bytes, bool big_endian_words, const Sink& out) {
@@ -120,28 +116,29 @@ void export_bits(const Store& store, u64 bytes, bool big_endian_words, const Sin
 
 const Segment& exportable(const Store& store, const char* format,
                           std::initializer_list<Hash> hashes) {
-  const Design& design = store.design();
+  const KeyScheme& scheme = store.scheme();
   std::string why;
-  if (std::ranges::find(hashes, design.hash) == hashes.end()) {
-    why =
-        concat("it is a ", to_string(design.kind), " file with the hash ", to_string(design.hash));
-  } else if (design.rule != KeyRule::bytes && design.rule != KeyRule::integer) {
-    why = concat(format, " would not apply its key rule, ", to_string(design.rule));
+  if (std::ranges::find(hashes, scheme.hash) == hashes.end()) {
+    why = phrase("it is a {} file with the hash {}", store.kind().name, to_string(scheme.hash));
+  } else if (scheme.rule != KeyRule::bytes && scheme.rule != KeyRule::integer) {
+    why = phrase("{} would not apply its key rule, {}", format, to_string(scheme.rule));
   } else if (store.header().exception_count != 0) {
-    why = concat(format, " has no place for its exceptions");
+    why = phrase("{} has no place for its exceptions", format);
   } else {
     return *store.segments().front();
   }
-  fail(ErrorCode::refused, store.name(), ": cannot be exported to ", format, ": ", why,
-       "; this one can: bitsieve build --kind classic --hash ", to_string(*hashes.begin()),
-       " -o FILE KEYS");
+  fail(ErrorCode::refused, store.name(),
+       "cannot be exported to {}: {}; this one can: bitsieve build --kind classic --hash {} -o "
+       "FILE KEYS",
+       format, why, to_string(*hashes.begin()));
 }
 
 Funnel required_funnel(std::optional<Funnel> funnel, const char* format) {
   if (funnel) return *funnel;
-  fail(ErrorCode::invalid_argument, "a ", format,
-       " file does not say what its keys were, and a wrong guess loses ",
-       "them all; give --funnel utf8, utf16, bytes, int or long");
+  fail(ErrorCode::invalid_argument,
+       "a {} file does not say what its keys were, and a wrong guess loses them all; give <funnel> "
+       "as utf8, utf16, bytes, int or long",
+       format);
 }
 
 }  // namespace bitsieve

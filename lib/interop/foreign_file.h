@@ -28,9 +28,9 @@ class ForeignFile {
     return value;
   }
 
-  template <class... Pieces>
-  [[noreturn]] void malformed(const Pieces&... pieces) const {
-    fail(ErrorCode::bad_key, name_, ": not a valid ", format_, " file: ", pieces...);
+  template <class... Args>
+  [[noreturn]] void malformed(Wording<Args...> wording, const Args&... args) const {
+    fail(ErrorCode::bad_key, name_, "not a valid {} file: {}", format_, phrase(wording, args...));
   }
 
  private:
@@ -55,7 +55,7 @@ struct BitArray {
 // Reads the bits at the file's position into the output's one segment, and guesses what the file
 // does not say: its keys from its fill, and its capacity from its k.
 void import_bits(ForeignFile& source, const BitArray& array, std::optional<Funnel> funnel,
-                 Output& output, const Budget& budget);
+                 Output& output);
 void export_bits(const Store& store, u64 bytes, bool big_endian_words, const Sink& out);
 
 // The one segment of a filter that the other system would answer for as we do. Throws for any
@@ -68,8 +68,7 @@ Funnel required_funnel(std::optional<Funnel> funnel, const char* format);
 // One row of the table of formats.
 struct Foreign {
   const char* name;
-  void (*read)(ForeignFile& source, std::optional<Funnel> funnel, Output& output,
-               const Budget& budget);
+  void (*read)(ForeignFile& source, std::optional<Funnel> funnel, Output& output);
   void (*write)(const Store& store, const Sink& out);
   // Whether it is sure to be a file of this format. It may throw instead of saying no. Null for a
   // format that has nothing to go by.

@@ -4,6 +4,8 @@
 
 #include "base/names.h"
 #include "interop/foreign_file.h"
+#include "kinds/describe.h"
+#include "kinds/table.h"
 #include "os/access.h"
 
 namespace bitsieve {
@@ -23,7 +25,7 @@ std::string digest_of(const File& file) {
   u64 digest = 0;
   for (u64 at = 0, size = file.size(); at < size; at += piece.size())
     digest = mix(digest ^ checksum(piece.data(), file.read_at(at, piece.data(), piece.size())));
-  return concat(digest);
+  return phrase("{}", digest);
 }
 
 bool has_format(const File& old, const Foreign& format, const Budget& budget) {
@@ -46,10 +48,12 @@ void require_replaceable(const fs::path& path, const Foreign& format, const Budg
   const File old = File::open(path, O_RDONLY | O_NONBLOCK);
   if (!S_ISREG(old.status().st_mode))
     fail(ErrorCode::refused, path,
-         ": is a folder, a pipe or a device; -o - writes to standard output");
+         "is a folder, a pipe or a device[; <output -> writes to standard output]");
   if (force || old.size() == 0 || has_format(old, format, budget)) return;
-  fail(ErrorCode::refused, path, ": exists and is not known to be a ", format.name,
-       " file, so it stays; choose another name, or replace it with --force");
+  fail(ErrorCode::refused, path,
+       "exists and is not known to be a {} file, so it stays; choose another name, or replace it "
+       "with <force>",
+       format.name);
 }
 
 }  // namespace
@@ -68,14 +72,14 @@ Info import_file(Format format, const fs::path& source, const fs::path& file,
   Output output(file, budget);
   // LevelDB's form has no header, so its first bits can look like the mark of an archive.
   ForeignFile input(source, foreign(format).name, format != Format::leveldb, budget);
-  foreign(format).read(input, options.funnel, output, budget);
-  if (input.left() != 0) input.malformed("it has ", input.left(), " bytes after its end");
-  output.terms.set_rule(output.contents.header.design.rule, options.key);
-  return output.commit();
+  foreign(format).read(input, options.funnel, output);
+  if (input.left() != 0) input.malformed("it has {} bytes after its end", input.left());
+  output.terms.set_rule(output.contents.header.scheme.rule, options.key);
+  return commit(output);
 }
 
 void export_file(Format format, const fs::path& file, const Sink& out, const Resources& resources) {
-  const Store store(file, resources);
+  const Store store(file, find_kind, resources);
   const Scan scan(store);
   foreign(format).write(store, out);
 }
@@ -84,7 +88,7 @@ void export_file(Format format, const fs::path& file, const fs::path& destinatio
                  const Resources& resources, bool force) {
   if (destination.extension() == ".gz") {
     fail(ErrorCode::invalid_argument, destination,
-         ": export does not compress; pipe -o - through gzip");
+         "export does not compress[; pipe <output -> through gzip]");
   }
   const Budget budget(resources, destination);
   require_replaceable(destination, foreign(format), budget, force);

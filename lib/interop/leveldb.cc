@@ -1,24 +1,21 @@
 // LevelDB's filter block: the bits, then one byte k.
 #include "hash/foreign.h"
 #include "interop/foreign_file.h"
-#include "kinds/classic.h"
-#include "kinds/classic_probe.h"
 
 namespace bitsieve {
 namespace {
 
 constexpr unsigned kMostProbes = 30;  // LevelDB keeps the higher values for other encodings.
 
-void read_leveldb(ForeignFile& source, std::optional<Funnel> funnel, Output& output,
-                  const Budget& budget) {
+void read_leveldb(ForeignFile& source, std::optional<Funnel> funnel, Output& output) {
   if (source.size() < 2) source.malformed("it has no bits");
   const u64 bytes = source.size() - 1;
   source.seek(bytes);
   const unsigned k = source.number<u8>();
   if (k == 0 || k > kMostProbes)
-    source.malformed("its last byte is ", k, ", not a number of probes from 1 to 30");
+    source.malformed("its last byte is {}, not a number of probes from 1 to 30", k);
   source.seek(0);
-  import_bits(source, {Hash::leveldb, 8 * bytes, k, bytes}, funnel, output, budget);
+  import_bits(source, {Hash::leveldb, 8 * bytes, k, bytes}, funnel, output);
   source.seek(source.size());
 }
 
@@ -36,8 +33,9 @@ void leveldb_create_filter(std::span<const std::string_view> keys, int bits_per_
                            std::string& filter) {
   if (bits_per_key < 0)
     fail(ErrorCode::invalid_argument, "the bits for each key cannot be negative");
-  const unsigned k = leveldb_probes(bits_per_key);
-  const u64 m = leveldb_bits(static_cast<double>(keys.size()) * bits_per_key);
+  const HashId& hash = hash_id(Hash::leveldb);
+  const unsigned k = hash.probes_for_stated_bits(bits_per_key);
+  const u64 m = hash.fit_bits(round_up(keys.size() * bits_per_key, hash.bit_unit), true);
   const size_t start = filter.size();
   filter.append(m / 8, '\0') += static_cast<char>(k);
   u8* const bits = reinterpret_cast<u8*>(filter.data()) + start;

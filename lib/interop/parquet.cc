@@ -1,15 +1,14 @@
 // Parquet's split-block filter, with the Thrift header that it has inside a Parquet file.
 #include "format/foreign.h"
+#include "hash/classic_probe.h"
 #include "interop/foreign_file.h"
-#include "kinds/classic_probe.h"
 
 namespace bitsieve {
 namespace {
 
 constexpr u64 kMostBytes = 128 * kMiB;  // That Arrow reads.
 
-void read_parquet(ForeignFile& source, std::optional<Funnel> funnel, Output& output,
-                  const Budget& budget) {
+void read_parquet(ForeignFile& source, std::optional<Funnel> funnel, Output& output) {
   const std::string start = source.peek(kForeignSampleBytes);
   const auto header = decode_parquet(start);
   if (start.starts_with("PAR1")) {
@@ -25,7 +24,7 @@ void read_parquet(ForeignFile& source, std::optional<Funnel> funnel, Output& out
   import_bits(
       source,
       {Hash::parquet, 8 * header->filter_bytes, ParquetProbe::kProbes, header->filter_bytes},
-      required_funnel(funnel, "parquet"), output, budget);
+      required_funnel(funnel, "parquet"), output);
   // A table need not state the length of a filter, so more of the table may follow.
   source.seek(source.size());
 }
@@ -33,9 +32,10 @@ void read_parquet(ForeignFile& source, std::optional<Funnel> funnel, Output& out
 void write_parquet(const Store& store, const Sink& out) {
   const u64 bytes = exportable(store, "parquet", {Hash::parquet}).entry().cells / 8;
   if (bytes > kMostBytes) {
-    fail(ErrorCode::refused, store.name(), ": cannot be exported to parquet: it has ",
-         size_text(bytes), " of bits, and Parquet's readers take at most ", size_text(kMostBytes),
-         "; raise --fpr, or split the keys");
+    fail(ErrorCode::refused, store.name(),
+         "cannot be exported to parquet: it has {} of bits, and Parquet's readers take at most {}; "
+         "raise <fpr>, or split the keys",
+         size_text(bytes), size_text(kMostBytes));
   }
   out(encode_parquet(bytes));
   export_bits(store, bytes, false, out);

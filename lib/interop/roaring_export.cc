@@ -1,6 +1,8 @@
+#include "cells/cell_math.h"
 #include "format/foreign.h"
 #include "interop/roaring.h"
-#include "ops/intervals.h"
+#include "kinds/kind.h"
+#include "sets/algebra.h"
 
 namespace bitsieve {
 namespace {
@@ -15,7 +17,7 @@ class Encoder {
  public:
   Encoder(const Store& store, bool wide)
       : wide_(wide),
-        spool_(store.budget(), store.budget().working()),
+        spool_(store.budget(), store.budget().of(share::kResult)),
         unusual_(store.read_blob(store.header().attachment, "attachment")) {}
 
   void add(u64 first, u64 last) {
@@ -78,7 +80,7 @@ class Encoder {
     } else {
       std::array<u64, kBitsetBytes / 8> bitset{};
       for (const auto& [first, count] : runs_)
-        add_run(Kind::bitmap, {reinterpret_cast<u8*>(bitset.data())}, first, count);
+        add_run(1, {reinterpret_cast<u8*>(bitset.data())}, first, count);
       body_.append(reinterpret_cast<const char*>(bitset.data()), kBitsetBytes);
     }
     heads_.push_back({static_cast<u16>(number_), static_cast<u16>(values - 1),
@@ -142,23 +144,22 @@ class Encoder {
 }  // namespace
 
 void write_roaring(const Store& store, bool wide, const Sink& out) {
-  if (store.kind() != Kind::bitmap && store.kind() != Kind::ranges) {
-    fail(ErrorCode::refused, store.name(), ": a ", to_string(store.kind()),
-         " file cannot be exported to Roaring; this one can: bitsieve build --kind bitmap -o FILE "
-         "KEYS");
+  if (!is_exact(store.kind().id) || store.kind().facts.counts_repeats) {
+    fail(ErrorCode::refused, store.name(),
+         "a {} file cannot be exported to Roaring; this one can: bitsieve build --kind bitmap -o "
+         "FILE KEYS",
+         store.kind().name);
   }
-  const bool addresses = store.design().rule == KeyRule::ip;
+  const bool addresses = store.scheme().rule == KeyRule::ip;
   const Interval allowed =
       addresses ? kIpv4 : Interval{kIntegerZero, kIntegerZero + (wide ? kMaxU64 : 0xffffffff)};
   Encoder encoder(store, wide);
-  IntervalSources sources;
-  sources.push_back(members_of(store));
-  combine_intervals(MergeOp::unite, sources, [&](const Interval& values) {
-    if (hull(allowed, values) != allowed) {
-      fail(ErrorCode::refused, store.name(), ": holds values that this format cannot: ",
+  each_run(ops_of(store).members(store, kAnyCount, false), [&](const Interval& values) {
+    if (!contains(allowed, values)) {
+      fail(ErrorCode::refused, store.name(), "holds values that this format cannot: {}",
            addresses                      ? "IPv6 addresses"
            : values.first < allowed.first ? "negative ones"
-                                          : "2^32 and above; use --to roaring64");
+                                          : "2^32 and above; use <to roaring64>");
     }
     encoder.add(static_cast<u64>(values.first - allowed.first),
                 static_cast<u64>(values.last - allowed.first));

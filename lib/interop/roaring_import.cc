@@ -1,10 +1,10 @@
 #include <bit>
 
+#include "cells/cell_math.h"
 #include "format/foreign.h"
 #include "interop/roaring.h"
-#include "kinds/bitmap.h"
-#include "ops/intervals.h"
-#include "simd/kernels.h"
+#include "kinds/dense/dense.h"
+#include "kinds/ranges/ranges.h"
 
 namespace bitsieve {
 namespace {
@@ -75,7 +75,7 @@ void read_body(ForeignFile& source, Container& container) {
     }
   }
   if (found != container.values)
-    source.malformed("a container has ", found, " values, not ", container.values);
+    source.malformed("a container has {} values, not {}", found, container.values);
 }
 
 void read_bucket(ForeignFile& source, u64 high_bits, const TakeContainer& take) {
@@ -84,10 +84,10 @@ void read_bucket(ForeignFile& source, u64 high_bits, const TakeContainer& take) 
   const bool has_runs = static_cast<u16>(cookie) == kRoaringRunsCookie;
   if (!has_runs && cookie != kRoaringCookie)
     source.malformed(
-        "Roaring's cookie is missing; the 32-bit form is roaring, and the 64-bit form roaring64",
+        "Roaring's cookie is missing; the 32-bit form is roaring, and the 64-bit form roaring64{}",
         kJavaHint);
   const u64 count = has_runs ? (cookie >> 16) + 1 : source.number<u32>();
-  if (count > kContainerValues) source.malformed("it claims ", count, " containers");
+  if (count > kContainerValues) source.malformed("it claims {} containers", count);
   const std::string run_flags = source.read(has_runs ? ceil_div(count, 8) : 0);
   const std::string heads = source.read(4 * count);
   const std::string offsets = source.read(!has_runs || count >= kFewestWithOffsets ? 4 * count : 0);
@@ -111,7 +111,8 @@ void read_containers(ForeignFile& source, bool wide, const TakeContainer& take) 
   source.seek(0);
   if (!wide) return read_bucket(source, 0, take);
   const auto buckets = source.size() < 8 ? kMaxU64 : source.number<u64>();
-  if (buckets > source.left() / 12) source.malformed("it is too short for its buckets", kJavaHint);
+  if (buckets > source.left() / 12)
+    source.malformed("it is too short for its buckets{}", kJavaHint);
   for (u64 i = 0, least = 0; i < buckets; ++i) {
     const u64 high_bits = source.number<u32>();
     if (high_bits < std::exchange(least, high_bits + 1))
@@ -119,39 +120,37 @@ void read_containers(ForeignFile& source, bool wide, const TakeContainer& take) 
     read_bucket(source, high_bits, take);
   }
   if (source.left() != 0)
-    source.malformed("it has ", source.left(), " bytes after its end", kJavaHint);
+    source.malformed("it has {} bytes after its end{}", source.left(), kJavaHint);
 }
 
 void import_as_bitmap(ForeignFile& source, bool wide, const Interval& span, Output& output) {
-  const SegmentEntry entry = covering(Kind::bitmap, span);
-  const u128 origin = values_of(Kind::bitmap, entry).first;
+  const SegmentEntry entry = covering(1, span);
+  const u128 origin = values_of(entry).first;
   SegmentWriter writer = output.begin_segment(entry, 0);
   Window window;
   read_containers(source, wide, [&](const Container& container) {
     const Interval values = container.extremes();
-    if (hull(span, values) != span) source.malformed("it changed while it was read");
+    if (!contains(span, values)) source.malformed("it changed while it was read");
     const auto first = static_cast<u64>(values.first - origin) / kPageBits;
     window.open(first, static_cast<u64>(values.last - origin) / kPageBits - first + 1);
     window.mark_all();
     const auto start = static_cast<u64>(container.start() - origin);  // It may wrap below zero.
     for (const auto& [from, to] : container.runs)
-      add_run(Kind::bitmap, window.pages(), start + from, to - from + 1);
+      add_run(1, window.pages(), start + from, to - from + 1);
     if (!container.bitset.empty()) {
       std::memcpy(window.page(first), &container.bitset[(first * kPageBits - start) / 64],
                   (window.end() - first) * kPageBytes);
     }
-    window.seal(Kind::bitmap, first, window.end());
-    writer.append(window, first, window.end());
+    writer.append_whole(window);
   });
   writer.finish();
   output.end_segment(writer, writer.census().occupied);
 }
 
 template <bool kWide>
-void read_any(ForeignFile& source, std::optional<Funnel> funnel, Output& output,
-              const Budget& budget) {
+void read_any(ForeignFile& source, std::optional<Funnel> funnel, Output& output) {
   if (funnel)
-    fail(ErrorCode::invalid_argument, "a Roaring bitmap holds integers, and takes no --funnel");
+    fail(ErrorCode::invalid_argument, "a Roaring bitmap holds integers, and takes no <funnel>");
   std::optional<Interval> span;
   std::string& unusual = output.contents.attachment;
   read_containers(source, kWide, [&](const Container& container) {
@@ -161,17 +160,16 @@ void read_any(ForeignFile& source, std::optional<Funnel> funnel, Output& output,
       unusual.append(reinterpret_cast<const char*>(&container.number), 8);
   });
   const bool narrow = !span || span->last - span->first <= kMaxFoundSpan;
-  output.contents.header = {
-      .design = {narrow ? Kind::bitmap : Kind::ranges, KeyRule::integer, Hash::none}};
+  output.contents.header = {narrow ? Kind::bitmap : Kind::ranges, {KeyRule::integer, Hash::none}};
   if (!span) return;
   if (narrow) return import_as_bitmap(source, kWide, *span, output);
-  Spool spool(budget, budget.working());
+  Spool spool(output.budget(), output.budget().of(share::kResult));
   IntervalRun run(spool);
   read_containers(source, kWide, [&](const Container& container) {
     container.each_run([&](const Interval& values) { run.append(values); });
   });
   run.close();
-  write_ranges(output, run, budget);
+  write_ranges(output, run);
 }
 
 template <bool kWide>

@@ -10,7 +10,8 @@
 namespace bitsieve {
 namespace {
 
-constexpr Fault kNotAddress = "is not an IP address; if the line holds more, pick it with --field";
+constexpr Fault kNotAddress =
+    "is not an IP address[; if the line holds more, pick it with <field>]";
 constexpr auto kNowhere = std::string_view::npos;
 
 bool parse_number(std::string_view text, u64 most, u64& number) {
@@ -138,8 +139,8 @@ Fault parse_addresses(std::string_view text, Interval& values) {
   const std::string_view last = trim_ascii(text.substr(joint + (dots != kNowhere ? 2 : 1)));
   fault = parse_endpoint(last, values.last, last_bits);
   if (fault != nullptr) return fault;
-  if (first_bits != last_bits) return "is a range from one kind of address to the other";
-  return values.first <= values.last ? nullptr : "is a range that ends before it starts";
+  if (first_bits != last_bits) return kMixedRange;
+  return values.first <= values.last ? nullptr : kBackwardRange;
 }
 
 char* format_address(u128 value, char* out) {

@@ -15,8 +15,11 @@ inline constexpr char kNoKey[] = "is blank";
 
 // Which of the values is the stray one depends on their order, so none of them may be skipped.
 inline constexpr char kTooFarApart[] =
-    "lies too far from the other values for a bitmap or tally to find their range; use --kind "
-    "ranges, or state a --range of up to 2^40 values";
+    "lies too far from the other values for a bitmap or tally to find their range; use <kind "
+    "ranges>, or state a <range> of up to 2^40 values";
+
+inline constexpr Fault kBackwardRange = "is a range that ends before it starts";
+inline constexpr Fault kMixedRange = "is a range from one kind of address to the other";
 
 // The byte-order mark in UTF-8.
 inline constexpr std::string_view kMark = "\xef\xbb\xbf";

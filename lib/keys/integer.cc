@@ -16,7 +16,7 @@ Fault parse_one(std::string_view text, u128& value) {
     const auto [stop, error] =
         std::from_chars(text.data() + (hex ? 2 : 0), end, magnitude, hex ? 16 : 10);
     if (stop != end || error == std::errc::invalid_argument) {
-      return "is not an integer; write it in decimal or as 0x..., or pick the key with --field";
+      return "is not an integer; write it in decimal or as 0x...[, or pick the key with <field>]";
     }
     if (error != std::errc()) return "is beyond the integers, -2^63 to 2^64-1";
   }
@@ -55,7 +55,7 @@ Fault parse_integers(std::string_view text, Interval& values) {
   values.last = values.first;
   if (dots == std::string_view::npos) return nullptr;
   if (const Fault fault = parse_one(trim_ascii(text.substr(dots + 2)), values.last)) return fault;
-  return values.first <= values.last ? nullptr : "is a range that ends before it starts";
+  return values.first <= values.last ? nullptr : kBackwardRange;
 }
 
 char* format_integer(u128 value, char* out) {

@@ -16,9 +16,9 @@ using Texts = std::span<const std::string_view>;
 
 constexpr size_t kLargestBlock = kMiB;  // But for one that holds a single key.
 
-template <class T>
-void grow(std::vector<T>& items, size_t size) {
-  if (items.size() <= size) items.resize(size + 1);
+template <class Items>
+void grow(Items& items, size_t size) {
+  if (items.size() <= size) items.resize(size + 1, boost::container::default_init);
 }
 
 bool is_hex(std::string_view text) {
@@ -46,7 +46,7 @@ void KeyList::start(size_t items) {
   if (!blocks_.empty() && blocks_.back().size() > kLargestBlock) blocks_.clear();
   block_used_ = 0;
   has_rare_vowel_ = false;
-  if (design_.rule == KeyRule::integer || design_.rule == KeyRule::ip) {
+  if (has_values(scheme_.rule)) {
     grow(low_, items);
     grow(high_, items);
     view_ = {.size = items, .low = low_.data(), .high = high_.data()};
@@ -75,7 +75,7 @@ std::string_view KeyList::keep(size_t size) {
 
 void KeyList::parse(Texts texts, Purity purity, std::span<const Skip> refused) {
   start(texts.size());
-  switch (design_.rule) {
+  switch (scheme_.rule) {
     case KeyRule::bytes:
       if (refused.empty()) view_.bytes = texts.data();
       for (size_t item = 0; !refused.empty() && item < texts.size(); ++item) {
@@ -89,7 +89,7 @@ void KeyList::parse(Texts texts, Purity purity, std::span<const Skip> refused) {
     case KeyRule::fold:
       if (purity != Purity::tight) {
         parse_text(texts, purity == Purity::plain);
-      } else if (design_.rule == KeyRule::fold) {
+      } else if (scheme_.rule == KeyRule::fold) {
         fold_tight(texts);
       } else {
         view_.bytes = texts.data();
@@ -120,7 +120,7 @@ void KeyList::parse(Texts texts, Purity purity, std::span<const Skip> refused) {
 }
 
 void KeyList::parse_text(Texts texts, bool plain) {
-  const bool fold = design_.rule == KeyRule::fold;
+  const bool fold = scheme_.rule == KeyRule::fold;
   std::string_view* out = bytes_.data();
   for (u32 item = 0; item < texts.size(); ++item) {
     std::string_view text = texts[item];
@@ -165,9 +165,10 @@ void KeyList::parse_digests(Texts texts) {
     if (digest.empty() || !is_hex(digest) ||
         (digest.size() < text.size() &&
          !parse_short_decimal(text.substr(digest.size() + 1), count))) {
-      skips_.push_back({item, text.empty() ? kNoKey
-                                           : "is not a digest in hex; if the line "
-                                             "holds more, pick it with --field"});
+      skips_.push_back(
+          {item, text.empty()
+                     ? kNoKey
+                     : "is not a digest in hex[; if the line holds more, pick it with <field>]"});
       continue;
     }
     char* const lower = make_room(digest.size());
@@ -193,13 +194,7 @@ void KeyList::parse_values(Texts texts, Quick quick, General general) {
             take_ranges_
                 ? kNoKey
                 : "is a range, where one value is needed; only an exact kind is built from ranges";
-        // IPv4 addresses live inside the IPv6 space, but a block such as ::/8 does not mean them.
-        if (take_ranges_ && design_.rule == KeyRule::ip && values.first < kIpv4.first &&
-            values.last >= kIpv4.last) {
-          ranges_.push_back({item, {values.first, kIpv4.first - 1}});
-          values.first = kIpv4.last + 1;
-        }
-        if (take_ranges_ && values.first <= values.last) ranges_.push_back({item, values});
+        if (take_ranges_) add_range(item, values);
       }
       if (fault != nullptr) {
         skips_.push_back({item, fault});
@@ -214,8 +209,35 @@ void KeyList::parse_values(Texts texts, Quick quick, General general) {
   if (all_high == 1) view_.high = nullptr;
 }
 
+void KeyList::add_range(u32 item, Interval values) {
+  // IPv4 addresses live inside the IPv6 space, but a block such as ::/8 does not mean them.
+  if (scheme_.rule == KeyRule::ip && values.first < kIpv4.first && values.last >= kIpv4.last) {
+    ranges_.push_back({item, {values.first, kIpv4.first - 1}});
+    values.first = kIpv4.last + 1;
+  }
+  if (values.first <= values.last) ranges_.push_back({item, values});
+}
+
+void KeyList::take_range(const Key& first, const Key& last) {
+  if (!take_ranges_) fail(ErrorCode::invalid_argument, "only the exact kinds take a range of keys");
+  const auto value_of = [this](const Key& key) {
+    KeyList end(scheme_);
+    end.take(key.batch(), false);
+    return end.view().value(0);
+  };
+  const Interval values{value_of(first), value_of(last)};
+  if (values.first == values.last) return take(first.batch(), false);
+  const bool mixed = contains(kIpv4, values.first) != contains(kIpv4, values.last);
+  if (mixed || values.first > values.last)
+    fail(ErrorCode::bad_key, "the key {} {}", interval_text(scheme_.rule, values),
+         mixed ? kMixedRange : kBackwardRange);
+  start(0);
+  skips_.push_back({0, kNoKey});
+  add_range(0, values);
+}
+
 void KeyList::apply_funnel() {
-  const Funnel funnel = design_.funnel;
+  const Funnel funnel = scheme_.funnel;
   if (funnel == Funnel::bytes || funnel == Funnel::utf8) return;
   constexpr Interval kInt32 = {kIntegerZero - (u64{1} << 31), kIntegerZero + 0xffffffff};
   const KeyView from = view_;
@@ -269,7 +291,7 @@ void KeyList::take(const Keys& keys, bool skip_blank) {
   const size_t size = keys.size();
   const bool integers = keys.holds_integers();
   const auto* texts = static_cast<const std::string_view*>(keys.data());
-  if (integers && design_.rule == KeyRule::integer) {
+  if (integers && scheme_.rule == KeyRule::integer) {
     take_integers(keys);
   } else {
     if (keys.form() != Form::views) {
@@ -301,10 +323,10 @@ void KeyList::take(const Keys& keys, bool skip_blank) {
   for (const Skip& skip : skips_) {
     const bool range = std::ranges::binary_search(ranges_, skip.item, {}, &RangeKey::item);
     if (skip.fault == kNoKey && (skip_blank || range)) continue;
-    fail(ErrorCode::bad_key, "the key ",
+    fail(ErrorCode::bad_key, "the key {} {}",
          integers ? value_text(KeyRule::integer, integer_at(keys, skip.item))
                   : quote(texts[skip.item]),
-         " ", skip.fault);
+         skip.fault);
   }
 }
 
@@ -327,14 +349,10 @@ void KeyList::spread(bool* answers) const {
   for (const Skip& skip : skips_) answers[skip.item] = false;
 }
 
-Interval parse_values(KeyRule rule, std::string_view text) {
-  Interval values;
-  const std::string_view trimmed = trim(text);
-  Fault fault = kNoKey;
-  if (!trimmed.empty())
-    fault = (rule == KeyRule::ip ? parse_addresses : parse_integers)(trimmed, values);
-  if (fault != nullptr) fail(ErrorCode::bad_key, quote(text), " ", fault);
-  return values;
+Fault parse_values(KeyRule rule, std::string_view text, Interval& values) {
+  text = trim(text);
+  return text.empty() ? kNoKey
+                      : (rule == KeyRule::ip ? parse_addresses : parse_integers)(text, values);
 }
 
 std::string value_text(KeyRule rule, u128 value) {
@@ -343,7 +361,7 @@ std::string value_text(KeyRule rule, u128 value) {
 }
 
 std::string interval_text(KeyRule rule, const Interval& values) {
-  return concat(value_text(rule, values.first), "..", value_text(rule, values.last));
+  return phrase("{}..{}", value_text(rule, values.first), value_text(rule, values.last));
 }
 
 std::string key_text(KeyRule rule, const KeyView& keys, size_t i) {

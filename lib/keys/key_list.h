@@ -3,6 +3,7 @@
 
 #include <bitsieve/keys.h>
 
+#include <boost/container/small_vector.hpp>
 #include <span>
 #include <string>
 #include <vector>
@@ -37,13 +38,8 @@ enum class Purity {
 class KeyList {
  public:
   // Unless `take_ranges`, a range is a bad key.
-  explicit KeyList(const Design& design = {}, bool take_ranges = false)
-      : design_(design), take_ranges_(take_ranges) {}
-
-  void use(const Design& design, bool take_ranges) {
-    design_ = design;
-    take_ranges_ = take_ranges;
-  }
+  explicit KeyList(const KeyScheme& scheme, bool take_ranges = false)
+      : scheme_(scheme), take_ranges_(take_ranges) {}
 
   // The items in `refused` are empty, and are skipped with the fault given.
   void parse(std::span<const std::string_view> texts, Purity purity,
@@ -51,6 +47,8 @@ class KeyList {
   // Throws ErrorCode::bad_key for a key that the rule rejects, and for a blank one unless
   // `skip_blank`.
   void take(const Keys& keys, bool skip_blank);
+  // Every value from one to the other, as the only item.
+  void take_range(const Key& first, const Key& last);
 
   // Ends the batch, and frees what a long key has taken.
   void release() {
@@ -58,18 +56,23 @@ class KeyList {
     std::string().swap(scratch_);
   }
 
+  const KeyScheme& scheme() const { return scheme_; }
   const KeyView& view() const { return view_; }
   // In order. A range is here as kNoKey, and in ranges().
   std::span<const Skip> skips() const { return skips_; }
   std::span<const RangeKey> ranges() const { return ranges_; }
   // Whether some key has kRareVowel, in UTF-8.
-  bool has_rare_vowel() const { return has_rare_vowel_ && design_.funnel != Funnel::utf16; }
+  bool has_rare_vowel() const { return has_rare_vowel_ && scheme_.funnel != Funnel::utf16; }
   // The item that key number `key` came from.
   size_t item_of(size_t key) const;
   // Turns an answer for each key, at the start of `answers`, into one for each item.
   void spread(bool* answers) const;
 
  private:
+  // A call for one key allocates nothing.
+  template <class T>
+  using Vector = boost::container::small_vector<T, 2>;
+
   void start(size_t items);
   void parse_text(std::span<const std::string_view> texts, bool plain);
   void fold_tight(std::span<const std::string_view> texts);
@@ -77,30 +80,31 @@ class KeyList {
   template <class Quick, class General>
   void parse_values(std::span<const std::string_view> texts, Quick quick, General general);
   void take_integers(const Keys& keys);
+  void add_range(u32 item, Interval values);
   void apply_funnel();
   char* make_room(size_t size);
   // Takes the start of `scratch_`.
   std::string_view keep(size_t size);
 
-  Design design_;
+  KeyScheme scheme_;
   bool take_ranges_;
   KeyView view_;
   bool has_rare_vowel_ = false;
-  std::vector<std::string_view> bytes_;
-  std::vector<u64> low_;
-  std::vector<u64> high_;
+  Vector<std::string_view> bytes_;
+  Vector<u64> low_;
+  Vector<u64> high_;
   std::vector<Skip> skips_;
   std::vector<RangeKey> ranges_;
-  std::vector<std::string_view> texts_;
+  Vector<std::string_view> texts_;
   std::string numerals_;
   std::string scratch_;
   // Rewritten keys. A block never moves, and the last is kept for the next batch.
-  std::vector<std::string> blocks_;
+  Vector<std::string> blocks_;
   size_t block_used_ = 0;
 };
 
-// One value or range, such as an option gives. Throws ErrorCode::bad_key.
-Interval parse_values(KeyRule rule, std::string_view text);
+// One value or range, such as an option gives.
+Fault parse_values(KeyRule rule, std::string_view text, Interval& values);
 // The canonical spelling of a value.
 std::string value_text(KeyRule rule, u128 value);
 std::string interval_text(KeyRule rule, const Interval& values);

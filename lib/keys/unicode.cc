@@ -18,9 +18,9 @@ namespace bitsieve {
 namespace {
 
 constexpr Fault kNotUtf8 =
-    "is not UTF-8; name the file's encoding with --encoding, or use --key bytes";
+    "is not UTF-8; [name the file's encoding with <encoding>, or ]use <key bytes>";
 constexpr Fault kZeroByte =
-    "has a zero byte; use --encoding for UTF-16, -z for NUL-separated records, or unpack it";
+    "has a zero byte[; use <encoding> for UTF-16, <null> for NUL-separated records, or unpack it]";
 // utf8proc sorts a run of combining marks in quadratic time. Unicode's stream-safe limit is 30.
 constexpr size_t kMostMarks = 256;
 
@@ -156,13 +156,13 @@ std::string_view trim(std::string_view text) {
 Fault compose(std::string_view& key, bool fold, std::string& scratch) {
   const std::string_view text = key;
   // Only the room that a long text uses is touched.
-  if (scratch.capacity() < 3 * text.size() + kPageBytes)
-    scratch.reserve(3 * text.size() + kPageBytes);
+  const size_t step = std::min(text.size() + 8, kPageBytes);
+  if (scratch.capacity() < 3 * text.size() + step) scratch.reserve(3 * text.size() + step);
   std::span<char> out = scratch;
   size_t size = 0;
   const auto room = [&](size_t bytes) {
     if (out.size() < size + bytes) [[unlikely]] {
-      scratch.resize(size + bytes + kPageBytes / 2);
+      scratch.resize(size + bytes + step);
       out = scratch;
     }
     return &out[size];
@@ -190,7 +190,7 @@ Fault compose(std::string_view& key, bool fold, std::string& scratch) {
         continue;
     } else {
       const size_t run = run_in_context(text.substr(at), fold);
-      if (run == 0) return "has over 256 combining marks in a row; use --key bytes";
+      if (run == 0) return "has over 256 combining marks in a row; use <key bytes>";
       at += run;
       const std::string& normal = form_of_cluster(text.substr(base, at - base), fold);
       size = base_out;
@@ -231,7 +231,7 @@ Fault to_utf16(std::string_view text, std::string& out) {
     utf8proc_int32_t code = 0;
     const size_t length = decode(text, code);
     if (length == 0)
-      return "is not UTF-8, so it has no UTF-16 form; name its encoding with --encoding";
+      return "is not UTF-8, so it has no UTF-16 form[; name its encoding with <encoding>]";
     if (code > 0xffff) put(0xd7c0 + (code >> 10));
     put(code > 0xffff ? 0xdc00 | (code & 0x3ff) : code);
     text.remove_prefix(length);

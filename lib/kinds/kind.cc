@@ -1,93 +1,86 @@
 #include "kinds/kind.h"
 
-#include <array>
-#include <cmath>
-
-#include "base/message.h"
-#include "hash/mix.h"
-#include "kinds/bitmap.h"
-#include "kinds/bloom.h"
-#include "kinds/classic.h"
-#include "kinds/counting.h"
-#include "kinds/ranges.h"
-
 namespace bitsieve {
 
-std::span<const u64> Layout::locate(const Digests& keys, u64* /*room*/) const {
-  return keys.first();
-}
-
-bool Layout::test_keys(const u8* /*pages*/, const Digests& /*keys*/, bool* /*hits*/) const {
-  return false;
-}
-
-std::optional<u64> Layout::remove(Pages /*pages*/, u64 /*spot*/) const {
-  fail(ErrorCode::refused, "this kind cannot remove keys");
-}
-
-const KindTraits& traits(Kind kind) {
-  static constexpr std::array kTable = {&kBloomKind,  &kClassicKind, &kCountingKind,
-                                        &kBitmapKind, &kTallyKind,   &kRangesKind};
-  return *kTable.at(static_cast<size_t>(kind) - 1);
-}
-
-double present_rate(const Design& design, const SegmentEntry& entry, const SumHistogram& sums,
-                    u64 occupied) {
-  const KindTraits& kind = traits(design.kind);
-  if (kind.rate == nullptr) return 0;
-  const double estimate = estimate_keys(entry, occupied);
-  if (kind.page_rate == nullptr) return kind.rate(design, entry, estimate);
-  double page_rates = 0;
-  for (u64 sum = 1; sum < sums.pages().size(); ++sum) {
-    const u32 pages = sums.pages()[sum];
-    if (pages != 0)
-      page_rates += pages * kind.page_rate(entry, static_cast<double>(sum) / kPageBits);
+std::string KindOps::scheme_fault(const KeyScheme& scheme) const {
+  if (is_exact(id)) {
+    if (!has_values(scheme.rule))
+      return phrase("a {} file holds numbers; use <key int> or <key ip>", name);
+    if (scheme.is_hashed() || scheme.seed != 0)
+      return phrase("a {} file is exact, so it has no hash or seed", name);
+  } else if (!scheme.is_hashed()) {
+    return phrase("a {} filter needs a hash", name);
   }
-  return page_rates / static_cast<double>(entry.pages(design.kind)) + estimate * 0x1p-64;
-}
-
-u32 make_salt(const SegmentEntry& entry, u64 digest) {
-  for (const u64 part : {entry.cells, u64{entry.k}, std::bit_cast<u64>(entry.fpr)})
-    digest = mix(mix(digest) ^ part);
-  return 1 + scale(digest, kMaxSalt);
-}
-
-std::string design_fault(const Design& design) {
-  const bool values = design.rule == KeyRule::integer || design.rule == KeyRule::ip;
-  const bool foreign = !takes_salt(design) && design.hash != Hash::none;
-  const bool integer_funnel = design.funnel == Funnel::int32 || design.funnel == Funnel::int64;
-  const std::string kind = to_string(design.kind);
-  const std::string hash = to_string(design.hash);
-  if (is_exact(design.kind)) {
-    if (!values) return concat("a ", kind, " file holds numbers; use --key int or --key ip");
-    if (design.hash != Hash::none || design.seed != 0) {
-      return concat("a ", kind, " file is exact, so it has no hash or seed");
-    }
-  } else if (design.hash == Hash::none) {
-    return concat("a ", kind, " filter needs a hash");
-  }
-  if (design.hash >= Hash::first_custom && design.rule != KeyRule::integer) {
+  if (scheme.hash >= Hash::first_custom && scheme.rule != KeyRule::integer)
     return "the keys under a custom hash id are 64-bit hashes, so the key rule must be int";
-  }
-  if (!foreign) {
-    return design.funnel == Funnel::bytes ? "" : "--funnel goes only with another system's --hash";
-  }
-  if (design.kind != Kind::classic) return concat("--hash ", hash, " needs --kind classic");
-  if (design.seed != 0) return concat("--hash ", hash, " has no seed");
-  if (design.rule == KeyRule::ip) return concat("--hash ", hash, " cannot take --key ip");
-  if (design.hash == Hash::parquet && design.funnel == Funnel::utf16)
-    return "Parquet has no UTF-16 keys";
-  if (integer_funnel != (design.rule == KeyRule::integer)) {
-    return "--key int goes with --funnel int or long, and only with those";
-  }
+  if (!is_foreign(scheme.hash))
+    return scheme.funnel == Funnel::bytes
+               ? ""
+               : phrase("<funnel> goes only with another system's <hash>");
+  const HashId& hash = hash_id(scheme.hash);
+  if (!takes_foreign_hashes()) return phrase("<hash {}> needs <kind classic>", hash.name);
+  if (scheme.seed != 0) return phrase("<hash {}> has no seed", hash.name);
+  if (scheme.rule == KeyRule::ip) return phrase("<hash {}> cannot take <key ip>", hash.name);
+  if (!hash.has_utf16 && scheme.funnel == Funnel::utf16)
+    return phrase("<hash {}> has no UTF-16 keys", hash.name);
+  if (scheme.has_integer_funnel() != (scheme.rule == KeyRule::integer))
+    return phrase("<key int> goes with <funnel int> or <funnel long>, and only with those");
   return "";
 }
 
-double estimate_keys(const SegmentEntry& entry, u64 occupied_cells) {
-  if (occupied_cells == 0) return 0;
-  const auto cells = static_cast<double>(entry.cells);
-  const double fill = std::min(static_cast<double>(occupied_cells), cells - 0.5) / cells;
-  return std::log1p(-fill) / (entry.k * std::log1p(-1 / std::max(cells, 2.0)));
+void KindOps::refuse(const fs::path& file, Ability ability) const {
+  const auto because = [&]() -> std::string {
+    switch (ability) {
+      case Ability::change_in_place:
+        return shown(is_exact(id) ? "does not change in place; build the changes into a file of "
+                                    "their own, and merge it with <op union> or <op subtract>"
+                                  : "does not change in place; build it again");
+      case Ability::remove:
+        return shown("cannot remove keys; build it with <kind counting> or <kind bitmap>");
+      case Ability::rebuild:
+        fail(ErrorCode::invalid_argument, file, "is not a ranges file");
+      case Ability::list:
+        return "does not keep its keys, so it cannot list them; pass candidates to `bitsieve "
+               "query`";
+      case Ability::count:
+        return shown("does not know how often a value came; build it with <kind tally>");
+      case Ability::merge:
+        return "cannot be merged; build one from all the keys";
+      case Ability::subtract:
+        return phrase(
+            "shares its cells among keys, so this operation would lose keys; pass the keys through "
+            "`bitsieve query -v` and build from what is left, or use an exact kind{}",
+            facts.counts_repeats ? "" : ", or <kind counting> to subtract");
+      case Ability::compare:
+        break;
+    }
+    return "cannot be compared; pass the keys of one to `bitsieve query -c`";
+  };
+  fail(ErrorCode::refused, file, "a {} file {}", name, because());
+}
+
+std::unique_ptr<Editor> KindOps::edit(WritableStore& file) const {
+  refuse(file.store().name(), Ability::change_in_place);
+}
+
+std::unique_ptr<IntervalSource> KindOps::members(const Store& store, unsigned /*counts*/,
+                                                 bool /*many*/) const {
+  refuse(store.name(), Ability::list);
+}
+
+void KindOps::write_members(Output& /*output*/, const Store& like, MergeOp /*op*/,
+                            const IntervalSources& /*sources*/) const {
+  refuse(like.name(), Ability::rebuild);
+}
+
+void KindOps::merge(Output& /*output*/, const Stores& inputs,
+                    const MergeOptions& /*options*/) const {
+  refuse(inputs.front()->name(), Ability::merge);
+}
+
+Comparison KindOps::compare(const Store& a, const Store& /*b*/, const Budget& /*budget*/,
+                            bool /*keep*/) const {
+  refuse(a.name(), Ability::compare);
 }
 
 }  // namespace bitsieve

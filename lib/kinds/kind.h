@@ -1,76 +1,100 @@
-// The table of kinds: all that the layers above know about any one of them.
+// What a kind is: all that the layers above know of any one of them.
 #pragma once
 
-#include <memory>
-#include <optional>
-#include <vector>
+#include <bitsieve/merge.h>
 
-#include "kinds/layout.h"
+#include "cells/editor.h"
+#include "hash/bloom_probe.h"
+#include "kinds/build_spec.h"
+#include "sets/interval_source.h"
+#include "simd/kernels.h"
+#include "store/output.h"
 
 namespace bitsieve {
 
-inline constexpr double kMinFpr = 1e-15;
-inline constexpr double kMaxFpr = 0.9;
-
-// What an approximate segment is sized by.
-struct Sizing {
-  u64 keys = 0;
-  bool keys_are_promise = false;  // A stated capacity, not a count of what goes in now.
-  std::optional<double> fpr = {};
-  std::optional<double> bits_per_key = {};
-  std::optional<unsigned> probes = {};
-};
-
-struct KindTraits {
-  Kind kind;
-  bool removes = false;         // So a page's sum can fall.
-  bool counts_repeats = false;  // So an add must not be replayed.
-
-  // Whether an entry's size and k are possible.
-  bool (*accepts)(const Design& design, const SegmentEntry& entry);
-  // Null for `ranges`, which is searched instead.
-  std::unique_ptr<Layout> (*layout)(const Design& design, const SegmentEntry& entry) = nullptr;
-
-  // The rest are null for the exact kinds.
-  // Throws if the kind cannot reach the size or the rate.
-  SegmentEntry (*size)(const Design& design, const Sizing& sizing) = nullptr;
-  // The expected false-positive rate with this many distinct keys.
-  double (*rate)(const Design& design, const SegmentEntry& entry, double keys) = nullptr;
-  // The rate of a lookup that lands on a page with this share of its bits set. Null where the
-  // sums of pages do not tell.
-  double (*page_rate)(const SegmentEntry& entry, double fill) = nullptr;
-};
-
-const KindTraits& traits(Kind kind);
-
-// How many pages of a segment have each sum.
-class SumHistogram {
+// Keeps the keys of a build until the file is written.
+class Collector {
  public:
-  void add(u64 sum) {
-    if (sum >= pages_.size()) pages_.resize(sum + 1);
-    ++pages_[sum];
-  }
-  const std::vector<u32>& pages() const { return pages_; }
+  Collector() = default;
+  Collector(const Collector&) = delete;
+  Collector& operator=(const Collector&) = delete;
+  virtual ~Collector() = default;
 
- private:
-  std::vector<u32> pages_;
+  // Each of these is called from all threads at once.
+
+  // Why the file cannot hold these values, or null. It is asked before they are added.
+  virtual Fault make_room(unsigned /*thread*/, const Interval& /*values*/) { return nullptr; }
+  virtual void add(unsigned thread, const HashedKeys& keys) = 0;
+  virtual void add_range(unsigned /*thread*/, const Interval& /*values*/) {}
+
+  // Writes the segments. Before that takes long, it passes the number of distinct keys to
+  // `approve`, which may throw.
+  using Approve = std::function<void(u64 keys)>;
+  virtual void write(Output& output, const Approve& approve) = 0;
 };
 
-// The rate of a segment as it is. `occupied` counts its cells that are not zero.
-double present_rate(const Design& design, const SegmentEntry& entry, const SumHistogram& sums,
-                    u64 occupied);
+// Kernels that take hashes straight to the checked pages of a file's only segment.
+struct Shortcuts {
+  BloomGeometry geometry = {};
+  BloomTestOne test_one = nullptr;
+  decltype(Kernels::bloom_test_integers) test_integers = nullptr;
+};
 
-// Filters with different salts err on different keys, whatever they hold. Never zero.
-u32 make_salt(const SegmentEntry& entry, u64 digest);
-// Only the product's own hash takes one.
-inline bool takes_salt(const Design& design) {
-  return design.hash == Hash::xxh3 || design.hash >= Hash::first_custom;
+enum class Ability { change_in_place, remove, rebuild, list, count, merge, subtract, compare };
+
+class KindOps : public KindTraits {
+ public:
+  std::string scheme_fault(const KeyScheme& scheme) const final;
+
+  // What every kind has.
+
+  // Checks the options of its shape, and notes any size that they state.
+  virtual void settle(BuildSpec& spec) const = 0;
+  virtual void take_size(const Store& model, BuildSpec& spec) const = 0;
+  // Places the segments of a file without keys. It throws for a plan that would say nothing.
+  virtual void lay_out_empty(const BuildSpec& spec, bool for_plan, Contents& contents) const = 0;
+  // `spec` and `budget` outlive the result.
+  virtual std::unique_ptr<Collector> collect(const BuildSpec& spec, const Budget& budget) const = 0;
+  virtual std::unique_ptr<GroupedLookup> group(const Store& store, const Budget& budget) const = 0;
+  // The expected false-positive rate with this many distinct keys.
+  virtual double rate(const KeyScheme& scheme, const SegmentEntry& entry, double keys) const = 0;
+  // Completes a description that has the entry's numbers and the count of keys, and has the pages'
+  // sums as its fill.
+  virtual void describe(const Store& store, const SegmentEntry& entry, const SumHistogram& sums,
+                        SegmentInfo& info) const = 0;
+
+  // What it may have.
+
+  virtual bool takes_foreign_hashes() const { return false; }
+  virtual Shortcuts shortcuts(const SegmentEntry& /*entry*/) const { return {}; }
+  // The values that a segment has cells for.
+  virtual std::optional<Interval> values(const SegmentEntry& /*entry*/) const {
+    return std::nullopt;
+  }
+
+  // What it refuses unless it has it.
+
+  virtual std::unique_ptr<Editor> edit(WritableStore& file) const;
+  // One of `many` sources reads and holds only a page at a time.
+  virtual std::unique_ptr<IntervalSource> members(const Store& store, unsigned counts,
+                                                  bool many) const;
+  // These two set the output's header and write its segments.
+  virtual void write_members(Output& output, const Store& like, MergeOp op,
+                             const IntervalSources& sources) const;
+  // The inputs have one key rule, and are of one kind or all exact. So are those of compare().
+  virtual void merge(Output& output, const Stores& inputs, const MergeOptions& options) const;
+  // `keep`: pages may stay mapped. It leaves out the Jaccard index.
+  virtual Comparison compare(const Store& a, const Store& b, const Budget& budget, bool keep) const;
+
+  // Says that it lacks the ability, and names the sound alternative.
+  [[noreturn]] void refuse(const fs::path& file, Ability ability) const;
+
+ protected:
+  using KindTraits::KindTraits;
+};
+
+inline const KindOps& ops_of(const Store& store) {
+  return static_cast<const KindOps&>(store.kind());
 }
-
-// Why no file can have this design; empty if one can.
-std::string design_fault(const Design& design);
-
-// The number of distinct keys that most likely left this many cells not zero.
-double estimate_keys(const SegmentEntry& entry, u64 occupied_cells);
 
 }  // namespace bitsieve

@@ -36,8 +36,10 @@ void copy_access(const fs::path& old, const File& file) {
   if (::fchown(fd, status.st_uid, status.st_gid) != 0 && ::fchown(fd, -1, status.st_gid) != 0 &&
       file.status().st_gid != status.st_gid &&
       (list || (status.st_mode >> 3 & 7) != (status.st_mode & 7))) {
-    fail(ErrorCode::refused, old, ": not replaced: its group ", status.st_gid,
-         " would lose its access to another; run this as a member of that group");
+    fail(ErrorCode::refused, old,
+         "not replaced: its group {} would lose its access to another; run this as a member of "
+         "that group",
+         status.st_gid);
   }
   // The folder may have given the new file a list of its own.
   if (!list) ::fremovexattr(fd, kAccessList);
@@ -45,7 +47,7 @@ void copy_access(const fs::path& old, const File& file) {
   for (const char* name : {kAccessList, "system.nfs4_acl", "security.selinux"}) {
     const std::optional<std::string> value = attribute(old, name);
     if (value && value != attribute(file.own_path(), name) && !set_attribute(file, name, *value))
-      fail_system(old, concat("keep its ", name));
+      fail_system(old, phrase("keep its {}", name));
   }
 }
 

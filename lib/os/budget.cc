@@ -105,7 +105,7 @@ Budget::Budget(const Resources& resources, const fs::path& beside)
     const u64 heap = std::min(soft_limit(RLIMIT_DATA), address_space() / 2);
     memory = std::max(kMinMemory, std::min(available, heap) / 2);
   } else if (memory < kMinMemory) {
-    fail(ErrorCode::invalid_argument, "--memory must be at least ", size_text(kMinMemory));
+    fail(ErrorCode::invalid_argument, "<memory> must be at least {}", size_text(kMinMemory));
   } else {
     map_room = std::min(map_room, memory);
   }

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "os/file.h"
+#include "os/shares.h"
 
 namespace bitsieve {
 
@@ -26,9 +27,10 @@ struct Budget {
   // Takes memory that the job needs besides its shares out of them, as far as they can spare it.
   void set_aside(u64 bytes);
 
-  // A job holds its records in one share of the memory, and works through them in the other.
-  u64 working() const { return std::min(memory / 2, threads * 64 * kMiB + memory / 16); }
-  u64 holding() const { return memory - working(); }
+  u64 of(Share share) const {
+    const u64 working = std::min(memory / 2, threads * 64 * kMiB + memory / 16);
+    return (memory - working) / 16 * share.holding + working / 16 * share.working;
+  }
 
   u64 memory;
   u64 map_room;    // A file up to this size may be read at random through its map.

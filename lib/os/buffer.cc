@@ -24,7 +24,7 @@ void Buffer::reserve(size_t size, Use use) {
                                 : ::mmap(nullptr, size, PROT_READ | PROT_WRITE,
                                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (data == MAP_FAILED) {
-    fail(ErrorCode::io, "cannot get ", size_text(size), " of memory; give a smaller --memory");
+    fail(ErrorCode::io, "cannot get {} of memory; give a smaller <memory>", size_text(size));
   }
   data_ = data;
   size_ = size;

@@ -41,9 +41,8 @@ struct flock byte_range(int type, u64 first, u64 bytes) {
 
 void fail_system(const fs::path& path, std::string_view action) {
   const int number = errno;
-  throw Error(ErrorCode::io,
-              concat(path, ": cannot ", action, ": ", std::generic_category().message(number)),
-              number);
+  throw Error(ErrorCode::io, path, 0,
+              phrase("cannot {}: {}", action, std::generic_category().message(number)), number);
 }
 
 void check_cancel(const std::atomic<bool>* cancel) {
@@ -52,7 +51,7 @@ void check_cancel(const std::atomic<bool>* cancel) {
 
 fs::path unused_name(const fs::path& folder) {
   std::random_device random;
-  return folder / concat(".bitsieve-", random(), random());
+  return folder / phrase(".bitsieve-{}{}", random(), random());
 }
 
 std::optional<FileId> file_id(const fs::path& path) {
@@ -104,12 +103,12 @@ File File::temporary(const fs::path& folder) {
     if (file.is_open()) ::unlink(named.c_str());
   }
   if (!file.is_open())
-    fail_system(folder, "make a temporary file (--temp-dir chooses another folder)");
+    fail_system(folder, phrase("make a temporary file (<temp-dir> chooses another folder)"));
   return file;
 }
 
 fs::path File::own_path() const {
-  return concat("/proc/self/fd/", fd_);
+  return phrase("/proc/self/fd/{}", fd_);
 }
 
 File File::duplicate(const fs::path& new_name) const {
@@ -159,7 +158,7 @@ size_t File::read_at(u64 offset, void* to, size_t size) const {
 }
 
 void File::read_exactly(u64 offset, void* to, size_t size) const {
-  if (read_at(offset, to, size) != size) fail(ErrorCode::io, name_, ": shrank while it was read");
+  if (read_at(offset, to, size) != size) fail(ErrorCode::io, name_, "shrank while it was read");
 }
 
 size_t File::read_some(void* to, size_t size) const {

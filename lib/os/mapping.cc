@@ -48,10 +48,12 @@ Mapping::Mapping(const File& file, u64 offset, u64 size, bool writable)
                                                    static_cast<ipc::offset_t>(offset), size);
   } catch (const ipc::interprocess_exception& error) {
     const bool limited = error.get_native_error() == ENOMEM && address_space() != kMaxU64;
-    fail(ErrorCode::io, name_, ": cannot map ", size_text(size), ": ",
-         limited ? concat("this process has ", size_text(address_space()),
-                          " of address space; raise `ulimit -v` above the file's size")
-                 : error.what());
+    fail(ErrorCode::io, name_, "cannot map {}: {}", size_text(size),
+         limited
+             ? phrase(
+                   "this process has {} of address space; raise `ulimit -v` above the file's size",
+                   size_text(address_space()))
+             : error.what());
   }
   data_ = static_cast<u8*>(region_->get_address());
 }
@@ -95,9 +97,10 @@ void Mapping::sync(u64 offset, u64 size) const {
 
 void exit_on_truncation(const char* program, int status) {
   static std::string message;
-  message = concat(program,
-                   ": a filter file was truncated, or its disk failed, while it was in use; "
-                   "replace a live file with `bitsieve install` or mv, never with cp\n");
+  message = phrase(
+      "{}: a filter file was truncated, or its disk failed, while it was in use; replace a live "
+      "file with `bitsieve install` or mv, never with cp\n",
+      std::string_view(program));
   truncation_message = message;
   truncation_status = status;
   struct sigaction action {};

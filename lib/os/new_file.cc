@@ -65,8 +65,8 @@ NewFile::~NewFile() {
 void NewFile::require_space(u64 bytes) const {
   const u64 room = file_.free_space();
   if (bytes > room) {
-    fail(ErrorCode::io, file_.name(), ": no space: it needs ", size_text(bytes),
-         " and its filesystem has ", size_text(room), " free");
+    fail(ErrorCode::io, file_.name(), "no space: it needs {} and its filesystem has {} free",
+         size_text(bytes), size_text(room));
   }
 }
 

@@ -24,10 +24,10 @@ std::optional<u64> page_cache_id(FileId file) {
   const std::string boot = first_word("/proc/sys/kernel/random/boot_id");
   if (boot.empty()) return std::nullopt;
   // A disk gets a new sequence number whenever it is attached. A partition has its disk's.
-  const std::string device = concat("/sys/dev/block/", major(file.device), ":", minor(file.device));
+  const std::string device = phrase("/sys/dev/block/{}:{}", major(file.device), minor(file.device));
   const std::string disk = first_word(device + "/diskseq") + first_word(device + "/../diskseq");
   u64 id = 0;
-  for (const char c : concat(boot, " ", disk, " ", file.device, " ", file.inode))
+  for (const char c : phrase("{} {} {} {}", boot, disk, file.device, file.inode))
     id = (std::rotl(id, 29) ^ static_cast<u8>(c)) * 0x9e3779b97f4a7c15;
   return id;
 }

@@ -5,6 +5,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
 #include <mutex>
 #include <shared_mutex>
 
@@ -16,9 +17,22 @@ namespace {
 using Path = std::filesystem::path;
 using Unlocked = nb::call_guard<nb::gil_scoped_release>;
 
+std::string keyword(std::string_view option) {
+  std::string name(option);
+  std::ranges::replace(name, '-', '_');
+  return name;
+}
+
+// Spells its options as keyword arguments. It needs the interpreter's lock.
 nb::object to_python(const Error& error) {
-  return nb::module_::import_("bitsieve._errors")
-      .attr("make")(static_cast<int>(error.code()), error.what(), error.system_error());
+  const nb::module_ errors = nb::module_::import_("bitsieve._errors");
+  const std::string message = error.message([&](OptionUse option) {
+    return nb::cast<std::string>(
+        errors.attr("spell")(keyword(option.name), std::string(option.value)));
+  });
+  return errors.attr("make")(static_cast<int>(error.code()), message, error.system_error(),
+                             error.path().empty() ? nb::none() : nb::cast(error.path()),
+                             error.line(), keyword(error.option()));
 }
 
 void raise(const Error& error) {
@@ -65,55 +79,30 @@ nb::dict info_from(Call call) {
 }
 
 // The keyword options of the package's functions.
-class Options {
+class Options final : public NamedOptions {
  public:
   explicit Options(nb::dict fields) : fields_(std::move(fields)) {}
 
-  template <class T>
-  std::optional<T> get(const char* name) const {
-    std::optional<T> value;
-    if (fields_.contains(name) && !nb::try_cast(fields_[name], value)) {
-      throw nb::type_error(
-          (std::string("the option ") + name + " has the wrong type, or is out of range").c_str());
-    }
-    return value;
+  std::optional<std::string> text(const std::string& name) const override {
+    return get<std::string>(name);
   }
+  std::optional<Path> path(const std::string& name) const override { return get<Path>(name); }
+  std::optional<std::uint64_t> count(const std::string& name) const override {
+    return get<std::uint64_t>(name);
+  }
+  std::optional<double> real(const std::string& name) const override { return get<double>(name); }
 
-  Resources resources() const {
-    return {get<unsigned>("threads").value_or(0), get<std::uint64_t>("memory").value_or(0),
-            get<Path>("temp_dir").value_or("")};
-  }
-
-  BuildOptions build() const {
-    const Resources limits = resources();
-    const std::optional<Path> except = get<Path>("except_file");
-    return {parsed("key", parse_key_rule),
-            parsed("hash", parse_hash),
-            parsed("funnel", parse_funnel),
-            get<std::uint64_t>("seed"),
-            get<std::uint64_t>("min_keys"),
-            except ? std::optional(Input{.files = {*except}}) : std::nullopt,
-            limits.threads,
-            limits.memory,
-            limits.temp_dir};
-  }
-
-  Shape shape() const {
-    return choose_shape({parsed("kind", parse_kind), get<double>("fpr"),
-                         get<std::uint64_t>("capacity"), get<std::string>("range"),
-                         get<Path>("like"), get<double>("bits_per_key"), get<unsigned>("probes")},
-                        build());
-  }
-
-  Bloom bloom() const {
-    return {get<std::uint64_t>("capacity"), get<double>("fpr").value_or(kDefaultFpr)};
-  }
+  Bloom bloom() const { return {count("capacity"), real("fpr").value_or(kDefaultFpr)}; }
 
  private:
   template <class T>
-  std::optional<T> parsed(const char* name, T (*parse)(std::string_view)) const {
-    const std::optional<std::string> text = get<std::string>(name);
-    return text ? std::optional(parse(*text)) : std::nullopt;
+  std::optional<T> get(const std::string& option) const {
+    const std::string name = keyword(option);
+    std::optional<T> value;
+    if (fields_.contains(name.c_str()) && !nb::try_cast(fields_[name.c_str()], value))
+      throw nb::type_error(
+          ("the option " + name + " has the wrong type, or is out of range").c_str());
+    return value;
   }
 
   nb::dict fields_;
@@ -181,7 +170,7 @@ void warn_of_rejected(const Error& error) {
   const nb::gil_scoped_acquire locked;
   nb::module_::import_("logging")
       .attr("getLogger")("bitsieve")
-      .attr("warning")("%s; still answering from the old file", error.what());
+      .attr("warning")("%s; still answering from the old file", to_python(error));
 }
 
 void bind_reader(nb::module_& module) {
@@ -200,7 +189,8 @@ void bind_reader(nb::module_& module) {
              return info_from([filter = self.share()] { return filter.info(); });
            })
       .def("_identity", [](const Reader& self) { return self.share().identity(); })
-      .def("_kind", [](const Reader& self) { return to_string(self.share().kind()); })
+      .def("_counts",
+           [](const Reader& self) { return facts_of(self.share().kind()).counts_repeats; })
       .def("_close", [](Reader& self) { self.filter.reset(); });
 }
 
@@ -313,8 +303,7 @@ void bind_functions(nb::module_& module) {
   });
   module.def("merge", [](const Path& out, const std::vector<Path>& inputs, const std::string& op,
                          const nb::dict& options) {
-    const MergeOptions merging{parse_merge_op(op), Options(options).get<double>("fpr"),
-                               Options(options).resources(), Options(options).build().key};
+    const MergeOptions merging = Options(options).merge(op);
     return info_from([&] { return merge(out, inputs, merging); });
   });
   module.def(

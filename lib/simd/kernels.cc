@@ -76,10 +76,10 @@ const Kernels& choose() {
   std::string names;
   for (const Kernels* target : supported_kernels()) {
     if (wanted == nullptr || std::string_view(wanted) == target->name) return *target;
-    names += concat(" ", target->name);
+    names += phrase(" {}", target->name);
   }
-  fail(ErrorCode::invalid_argument, "BITSIEVE_SIMD is ", quote(wanted),
-       ", but this processor runs:", names);
+  fail(ErrorCode::invalid_argument, "BITSIEVE_SIMD is {}, but this processor runs:{}",
+       quote(wanted), names);
 }
 
 }  // namespace

@@ -104,17 +104,19 @@ class alignas(kLineBytes) PartCounter {
 
 }  // namespace
 
-void NumberSet::reset(size_t most) {
+void NumberSet::reset(size_t most, std::span<u64> room) {
   bits_ = std::bit_width(3 * most + 1);
-  slots_.reserve(u64{8} << bits_, Buffer::Use::dense);
-  std::fill_n(slots_.data<u64>(), size_t{1} << bits_, 0);
+  const bool lent = room.size() >> bits_ != 0;
+  if (!lent) own_.reserve(u64{8} << bits_, Buffer::Use::dense);
+  slots_ = lent ? room.data() : own_.data<u64>();
+  std::fill_n(slots_, size_t{1} << bits_, 0);
   size_ = 0;
   has_zero_ = false;
 }
 
 void NumberSet::insert(std::span<const u64> numbers, bool* fresh) {
   constexpr size_t kAhead = 16;
-  u64* const slots = slots_.data<u64>();
+  u64* const slots = slots_;
   const u64 mask = (u64{1} << bits_) - 1;
   const auto home = [shift = 64 - bits_](u64 number) { return number * kMixFirst >> shift; };
   size_t added = 0;

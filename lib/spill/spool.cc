@@ -35,7 +35,7 @@ std::span<const u8> Spool::fetch(const Extent& extent, Buffer& scratch) const {
   scratch.reserve(extent.size_);
   file_.read_exactly(extent.where_, scratch.data(), extent.size_);
   if (check_of(scratch.data(), extent.size_) != extent.check_)
-    fail(ErrorCode::io, file_.name(), ": the disk did not keep what was written to it");
+    fail(ErrorCode::io, file_.name(), "the disk did not keep what was written to it");
   return {scratch.data(), extent.size_};
 }
 

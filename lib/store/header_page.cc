@@ -3,14 +3,13 @@
 #include <fcntl.h>
 
 #include "format/foreign.h"
-#include "kinds/kind.h"
 #include "os/page_cache.h"
 
 namespace bitsieve {
 namespace {
 
-// The options of `import` that most likely read a regular file; empty if none would.
-std::string guess_import_options(const File& file) {
+// The command that most likely imports a regular file; empty if none would.
+std::string guess_import(const File& file) {
   std::string start(kForeignSampleBytes, '\0');
   start.resize(file.read_at(0, start.data(), start.size()));
   if (start.empty() || start.starts_with(kMagic)) return "";
@@ -25,23 +24,22 @@ File open_filter_file(const fs::path& path, bool writable) {
   File file = File::open(path, (writable ? O_RDWR : O_RDONLY) | O_NONBLOCK);
   const struct stat status = file.status();
   if (!S_ISREG(status.st_mode)) {
-    fail(ErrorCode::not_a_filter, path, ": not a filter file: it is a folder, a pipe or a device");
+    fail(ErrorCode::not_a_filter, path, "not a filter file: it is a folder, a pipe or a device");
   }
   std::string start(kMagic.size(), '\0');
   ::posix_fadvise(file.descriptor(), 0, 0, POSIX_FADV_RANDOM);
   start.resize(file.read_at(0, start.data(), start.size()));
   if (!start.starts_with(kMagic)) {
-    std::string options = guess_import_options(file);
+    std::string command = guess_import(file);
     // Of the systems whose files we read, only DCSO packs them itself.
-    if (options.empty() && start.starts_with("\x1f\x8b") && path.stem().extension() == ".bloom")
-      options = "--from dcso";
-    fail(ErrorCode::not_a_filter, path, ": not a filter file",
-         options.empty()
-             ? "; the filter comes first, and `bitsieve build` makes one from keys"
-             : concat(" of ours; try: bitsieve import ", options, " ", path, " -o FILE"));
+    if (command.empty() && start.starts_with("\x1f\x8b") && path.stem().extension() == ".bloom")
+      command = "bitsieve import --from dcso";
+    fail(ErrorCode::not_a_filter, path, "not a filter file{}",
+         command.empty() ? "; the filter comes first, and `bitsieve build` makes one from keys"
+                         : phrase(" of ours; try: {} {} -o FILE", command, path));
   }
   if (static_cast<u64>(status.st_size) < kHeaderBytes) {
-    fail(ErrorCode::damaged, path, ": damaged: it is cut short within its header");
+    fail(ErrorCode::damaged, path, "damaged: it is cut short within its header");
   }
   // A live writer has done the waiting.
   if (writable && is_on_overlay(file) && count_writers(file) == 0) wait_for_readers_to_look(file);
@@ -56,8 +54,6 @@ HeaderPage::HeaderPage(File file, bool writable)
       mapping_(file_, 0, kHeaderBytes, writable),
       fixed_checksum_(plain(kFixedChecksumAt)) {
   header_ = decoding([&] { return decode_header(bytes()); });
-  if (!design_fault(header_.design).empty())
-    damaged("its kind, hash and key rule do not go together");
 }
 
 State HeaderPage::state() const {
@@ -110,7 +106,7 @@ bool HeaderPage::died_while_counting() const {
 
 void HeaderPage::overwritten() const {
   fail(ErrorCode::damaged, name_,
-       ": was overwritten while it was in use; replace a live file with `bitsieve install` or mv, "
+       "was overwritten while it was in use; replace a live file with `bitsieve install` or mv, "
        "never with cp");
 }
 

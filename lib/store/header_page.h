@@ -53,7 +53,7 @@ class HeaderPage {
 
   u64 word(Word which) const {
     const std::optional<u64> value = decode_word(which, stored(which).load());
-    if (!value) damaged("the header word at byte ", static_cast<u32>(which), " fails its check");
+    if (!value) damaged("the header word at byte {} fails its check", static_cast<u32>(which));
     return *value;
   }
   void set_word(Word which, u64 value) const { stored(which).store(encode_word(which, value)); }
@@ -92,10 +92,10 @@ class HeaderPage {
   bool is_intact() const { return plain(kFixedChecksumAt).load() == fixed_checksum_; }
   [[noreturn]] void overwritten() const;
 
-  template <class... Pieces>
-  [[noreturn]] void damaged(const Pieces&... pieces) const {
-    fail(ErrorCode::damaged, name_, ": damaged: ", pieces...,
-         "; restore the file or build it again");
+  template <class... Args>
+  [[noreturn]] void damaged(Wording<Args...> wording, const Args&... args) const {
+    fail(ErrorCode::damaged, name_, "damaged: {}; restore the file or build it again",
+         phrase(wording, args...));
   }
 
   // Runs a decoder of the format, and adds the file's name to what it throws.
@@ -104,8 +104,8 @@ class HeaderPage {
     try {
       return decode();
     } catch (const Error& error) {
-      if (error.code() == ErrorCode::damaged) damaged(error.what());
-      fail(error.code(), name_, ": ", error.what());
+      if (error.code() == ErrorCode::damaged) damaged("{}", error.what());
+      throw error.about(name_);
     }
   }
 

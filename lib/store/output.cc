@@ -3,13 +3,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "store/describe.h"
-
 namespace bitsieve {
 namespace {
 
 [[noreturn]] void refuse_to_overwrite(const fs::path& path) {
-  fail(ErrorCode::refused, path, ": exists already, and create never overwrites; remove it first");
+  fail(ErrorCode::refused, path, "exists already, and create never overwrites; remove it first");
 }
 
 // Not open if the path names nothing.
@@ -24,7 +22,7 @@ File open_old_file(const fs::path& path) {
   }
   if (!start.empty() && start != kMagic) {
     fail(ErrorCode::refused, path,
-         ": exists and is not a filter file, so it stays; choose another name, or remove it first");
+         "exists and is not a filter file, so it stays; choose another name, or remove it first");
   }
   return old;
 }
@@ -34,7 +32,7 @@ std::optional<KeyRule> rule_of(const File& old) {
   std::array<u8, kHeaderBytes> page{};
   old.read_at(0, page.data(), page.size());
   try {
-    return decode_header(page.data()).design.rule;
+    return decode_header(page.data()).scheme.rule;
   } catch (const Error&) {
     return std::nullopt;
   }
@@ -43,15 +41,15 @@ std::optional<KeyRule> rule_of(const File& old) {
 void check_old_file(const File& old, const Replacement& terms) {
   if (count_writers(old) != 0) {
     fail(ErrorCode::refused, old.name(),
-         ": has live writers, whose keys would be lost; stop them before replacing it");
+         "has live writers, whose keys would be lost; stop them before replacing it");
   }
   const std::optional<KeyRule> rule = terms.unnamed_rule ? rule_of(old) : std::nullopt;
   if (!rule || rule == terms.unnamed_rule) return;
   const std::string wanted = to_string(*terms.unnamed_rule);
-  fail(ErrorCode::refused, old.name(), ": not replaced: its key rule is ", to_string(*rule),
-       " and the new file's would be ", wanted,
-       ", so its readers would miss keys; build with --key ", to_string(*rule), ", or give --key ",
-       wanted, " to change the rule");
+  fail(ErrorCode::refused, old.name(),
+       "not replaced: its key rule is {} and the new file's would be {}, so its readers would miss "
+       "keys; build with <key {}>, or give <key {}> to change the rule",
+       to_string(*rule), wanted, to_string(*rule), wanted);
 }
 
 // Readers watch the epoch. It moves before the rename too, so that a crash cannot hide the new
@@ -71,6 +69,37 @@ Blob write_blob(const File& file, const std::string& content, u64& end) {
           checksum(content.data(), content.size())};
 }
 
+// Writes the blobs and the header, and syncs the file.
+void complete_file(const File& file, Contents contents) {
+  Header& header = contents.header;
+  u64 end = contents.end_of_segments();
+  header.salted = std::ranges::any_of(contents.segments, &SegmentEntry::salt);
+  header.exception_count = contents.exceptions.size();
+  header.exceptions = write_blob(file, contents.exceptions.bytes(), end);
+  header.attachment = write_blob(file, contents.attachment, end);
+  file.resize(end);
+
+  std::array<u8, kHeaderBytes> page{};
+  encode_header(header, page.data());
+  const auto put = [&](Word word, u64 value) {
+    store(page.data() + static_cast<u32>(word), encode_word(word, std::min(value, kMaxWordValue)));
+  };
+  put(Word::epoch, 0);
+  put(Word::segments, contents.segments.size());
+  put(Word::writers, 0);
+  put(Word::notes, contents.notes);
+  put(Word::full_cells, contents.cells.full);
+  const bool counted =
+      !contents.segments.empty() && counts_occupied(header.scheme, contents.segments.front());
+  put(Word::occupied_cells, counted ? contents.cells.occupied : 0);
+  for (unsigned i = 0; i < contents.segments.size(); ++i) {
+    put(key_count_word(i), contents.key_counts[i]);
+    encode_segment(i, contents.segments[i], page.data());
+  }
+  file.write_at(0, page.data(), page.size());
+  file.sync();
+}
+
 const fs::path& checked(const fs::path& path, Output::Mode mode) {
   if (path.empty() || path == "-") {
     fail(ErrorCode::invalid_argument,
@@ -85,8 +114,8 @@ const fs::path& checked(const fs::path& path, Output::Mode mode) {
 
 void Replacement::set_rule(KeyRule rule, std::optional<KeyRule> named) {
   if (named && named != rule) {
-    fail(ErrorCode::invalid_argument, "--key ", to_string(*named),
-         " is not the new file's key rule, which is ", to_string(rule));
+    fail(ErrorCode::invalid_argument, "<key {}> is not the new file's key rule, which is {}",
+         to_string(*named), to_string(rule));
   }
   if (!named) unnamed_rule = rule;
 }
@@ -107,20 +136,19 @@ void publish(NewFile& file, const Replacement& terms) {
                         (::fcntl(old.descriptor(), F_GETFL) & O_ACCMODE) == O_RDONLY);
     if (file_id(file.target()) != old.id()) continue;
     check_old_file(old, terms);
-    for (const Witness& source : terms.sources) {
+    for (const FileVersion& source : terms.sources) {
       if (source.id == old.id() &&
           HeaderPage(old.duplicate(), false).word(Word::epoch) == source.epoch)
         continue;
       fail(ErrorCode::refused, file.file().name(),
-           ": changed while it was being read; run this again");
+           "changed while it was being read; run this again");
     }
     return terms.succeeds ? replace_and_tell_readers(file, old) : file.replace();
   }
 }
 
 u64 Contents::end_of_segments() const {
-  return segments.empty() ? kHeaderBytes
-                          : segments.back().offset + segments.back().bytes(header.design.kind);
+  return segments.empty() ? kHeaderBytes : segments.back().offset + segments.back().bytes();
 }
 
 const SegmentEntry& Contents::place(SegmentEntry entry) {
@@ -129,43 +157,14 @@ const SegmentEntry& Contents::place(SegmentEntry entry) {
   return segments.emplace_back(entry);
 }
 
-void complete_file(const File& file, Contents contents) {
-  Header& header = contents.header;
-  u64 end = contents.end_of_segments();
-  header.salted = std::ranges::any_of(contents.segments, &SegmentEntry::salt);
-  header.exception_count = contents.exceptions.size();
-  header.exceptions = write_blob(file, contents.exceptions.bytes(), end);
-  header.attachment = write_blob(file, contents.attachment, end);
-  file.resize(end);
-
-  std::array<u8, kHeaderBytes> page{};
-  encode_header(header, page.data());
-  const auto put = [&](Word word, u64 value) {
-    store(page.data() + static_cast<u32>(word), encode_word(word, std::min(value, kMaxWordValue)));
-  };
-  put(Word::epoch, 0);
-  put(Word::segments, contents.segments.size());
-  put(Word::writers, 0);
-  put(Word::notes, contents.notes);
-  put(Word::full_cells, contents.cells.full);
-  put(Word::occupied_cells, header.design.kind == Kind::counting ? contents.cells.occupied : 0);
-  for (unsigned i = 0; i < contents.segments.size(); ++i) {
-    put(key_count_word(i), contents.key_counts[i]);
-    encode_segment(header.design.kind, i, contents.segments[i], page.data());
-  }
-  file.write_at(0, page.data(), page.size());
-  file.sync();
-}
-
 Output::Output(const fs::path& path, const Budget& budget, Mode mode)
     : budget_(budget), mode_(mode), file_(checked(path, mode)) {}
 
 SegmentWriter Output::begin_segment(const SegmentEntry& entry, u64 pages) {
-  const Kind kind = contents.header.design.kind;
-  require_space(entry.table_bytes(kind) + std::min(pages, entry.pages(kind)) * kPageBytes);
+  require_space(entry.table_bytes() + std::min(pages, entry.pages()) * kPageBytes);
   const SegmentEntry& placed = contents.place(entry);
   file_.file().resize(contents.end_of_segments());
-  return {file_.file(), kind, placed, budget_.cache_room};
+  return {file_.file(), placed, budget_};
 }
 
 void Output::end_segment(const SegmentWriter& writer, u64 keys) {
@@ -180,16 +179,15 @@ void Output::restart() {
   file_.file().resize(0);
 }
 
-Info Output::commit() {
+void Output::commit(const std::function<void(File)>& examine) {
   budget_.report("saving", 0, 0);
   complete_file(file_.file(), std::move(contents));
-  Info info = describe(Store(file_.file().duplicate()));
+  examine(file_.file().duplicate());
   if (mode_ == Mode::replace) {
     publish(file_, terms);
   } else if (!file_.create()) {
     refuse_to_overwrite(file_.file().name());
   }
-  return info;
 }
 
 }  // namespace bitsieve

@@ -11,7 +11,7 @@
 namespace bitsieve {
 
 // A file as it was at some moment, to tell later whether it has changed.
-struct Witness {
+struct FileVersion {
   FileId id;
   u64 epoch = 0;
 };
@@ -21,7 +21,7 @@ struct Replacement {
   // The new file's key rule, unless the caller has named it: the old file's must be the same.
   std::optional<KeyRule> unnamed_rule = {};
   // Files that it was made from and is to replace. What they gained meanwhile would be lost.
-  std::vector<Witness> sources = {};
+  std::vector<FileVersion> sources = {};
   // It is the old file with some keys added or removed, so all the old file's readers move to it.
   bool succeeds = false;
 
@@ -50,15 +50,13 @@ struct Contents {
   const SegmentEntry& place(SegmentEntry entry);
 };
 
-// Writes the blobs and the header, and syncs the file.
-void complete_file(const File& file, Contents contents);
-
 class Output {
  public:
   enum class Mode { replace, create };
 
   Output(const fs::path& path, const Budget& budget, Mode mode = Mode::replace);
 
+  const Budget& budget() const { return budget_; }
   // Checks that the disk has room for the table and `pages` pages that are not empty.
   SegmentWriter begin_segment(const SegmentEntry& entry, u64 pages = kMaxU64);
   void end_segment(const SegmentWriter& writer, u64 keys);
@@ -66,7 +64,8 @@ class Output {
   void restart();
   void require_space(u64 bytes) const { file_.require_space(bytes); }
 
-  Info commit();
+  // Completes the file, passes it to `examine`, which may throw, and puts it in place.
+  void commit(const std::function<void(File)>& examine);
 
   Contents contents;
   Replacement terms;

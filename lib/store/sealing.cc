@@ -9,8 +9,8 @@ namespace {
 
 // A count that is near what the cells show is the more exact of the two. One that is lower did not
 // get to disk, and one that is much higher holds room that a dead writer never filled.
-u64 recounted(const Segment& segment, const Census& cells, u64 counted) {
-  if (is_exact(segment.kind())) return cells.occupied;
+u64 recounted(const Store& store, const Segment& segment, const Census& cells, u64 counted) {
+  if (!store.scheme().is_hashed()) return cells.occupied;
   const double found = estimate_keys(segment.entry(), cells.occupied);
   const double gap = static_cast<double>(counted) - found;
   return gap >= 0 && gap <= 4 * std::sqrt(found) ? counted : std::llround(found);
@@ -20,8 +20,8 @@ u64 recounted(const Segment& segment, const Census& cells, u64 counted) {
 
 void seal_page(const Segment& segment, u64 number) {
   const u8* const page = segment.page(number);
-  const u64 sum = take_census(segment.kind(), page).sum;
-  if (!traits(segment.kind()).removes && sum < segment.page_entry(number).sum())
+  const u64 sum = take_census(segment.entry().cell_bits, page).sum;
+  if (!segment.kind().facts.removes && sum < segment.page_entry(number).sum())
     segment.damaged(number, "has lost bits");
   segment.stored_entry(number).store(PageEntry::sealed(number, sum, page).stored());
 }
@@ -57,17 +57,18 @@ void seal_and_recount(const Store& store, const std::function<void()>& before_se
           before_sealing();
           seal_page(*segment, number);
         }
-        cells += take_census(store.kind(), segment->page(number));
+        cells += take_census(segment->entry().cell_bits, segment->page(number));
       }
       if ((number + 1) % kWindowPages == 0)
         segment->release(number + 1 - kWindowPages, kWindowPages);
     });
     total += cells;
+    if (counts_occupied(store.scheme(), segment->entry()))
+      store.set_word(Word::occupied_cells, total.occupied);
     store.update_word(key_count_word(segment->index()),
-                      [&](u64 counted) { return recounted(*segment, cells, counted); });
+                      [&](u64 counted) { return recounted(store, *segment, cells, counted); });
   }
   store.set_word(Word::full_cells, total.full);
-  if (store.kind() == Kind::counting) store.set_word(Word::occupied_cells, total.occupied);
   store.update_word(Word::notes, [](u64 notes) { return notes & ~kNoteRecount; });
 }
 

@@ -1,21 +1,22 @@
 #include "store/segment_pages.h"
 
-#include "kinds/cells.h"
-#include "kinds/kind.h"
+#include "store/census.h"
 
 namespace bitsieve {
 
-SegmentPages::SegmentPages(const HeaderPage& head, unsigned index, const SegmentEntry& entry)
+SegmentPages::SegmentPages(const HeaderPage& head, const KindTraits& kind, unsigned index,
+                           const SegmentEntry& entry)
     : head_(head),
+      kind_(kind),
       index_(index),
       entry_(entry),
-      table_bytes_(entry.table_bytes(kind())),
-      row_end_(row_end(kind(), index, entry)) {}
+      table_bytes_(entry.table_bytes()),
+      row_end_(row_end(index, entry)) {}
 
 void SegmentPages::damaged(u64 number, std::string_view what) const {
   require_intact();
-  head_.damaged("page ", number, " of segment ", index_, " (at byte ",
-                entry_.offset + offset_of(number), ") ", what);
+  head_.damaged("page {} of segment {} (at byte {}) {}", number, index_,
+                entry_.offset + offset_of(number), what);
 }
 
 PageEntry SegmentPages::page_entry(u64 number) const {
@@ -32,11 +33,11 @@ PageState SegmentPages::examine(u64 number) const {
     require_intact();
     if (matches) return PageState::sealed;
     if (epoch % 2 != 0) {
-      const u64 sum = take_census(kind(), page(number)).sum;
+      const u64 sum = take_census(entry_.cell_bits, page(number)).sum;
       // After a power cut, a page may be on disk without its mark. Only adds can do that, and a
       // live writer has already found all such pages.
       if (entry.is_open()
-              ? traits(kind()).removes || sum >= entry.sum()
+              ? kind_.facts.removes || sum >= entry.sum()
               : sum > entry.sum() && !head_.marks_are_complete() && head_.live_writers() == 0) {
         return PageState::changed;
       }
@@ -48,9 +49,9 @@ PageState SegmentPages::examine(u64 number) const {
   }
 }
 
-PageWindow::PageWindow(const HeaderPage& head, unsigned index, const SegmentEntry& entry, u64 first,
-                       u64 count, Advice advice)
-    : SegmentPages(head, index, entry),
+PageWindow::PageWindow(const HeaderPage& head, const KindTraits& kind, unsigned index,
+                       const SegmentEntry& entry, u64 first, u64 count, Advice advice)
+    : SegmentPages(head, kind, index, entry),
       table_mapping_(head.file(), entry.offset + 8 * first, 8 * count, false),
       page_mapping_(head.file(), entry.offset + offset_of(first), count * kPageBytes, false) {
   attach(table_mapping_.data(), {page_mapping_.data(), first});

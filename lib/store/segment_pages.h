@@ -5,6 +5,7 @@
 
 #include "format/page_entry.h"
 #include "store/header_page.h"
+#include "store/kind_traits.h"
 
 namespace bitsieve {
 
@@ -20,7 +21,7 @@ class SegmentPages {
   SegmentPages& operator=(const SegmentPages&) = delete;
 
   unsigned index() const { return index_; }
-  Kind kind() const { return head_.header().design.kind; }
+  const KindTraits& kind() const { return kind_; }
   const SegmentEntry& entry() const { return entry_; }
   u64 keys() const { return head_.word(key_count_word(index_)); }
   // Unchecked.
@@ -52,7 +53,8 @@ class SegmentPages {
   }
 
  protected:
-  SegmentPages(const HeaderPage& head, unsigned index, const SegmentEntry& entry);
+  SegmentPages(const HeaderPage& head, const KindTraits& kind, unsigned index,
+               const SegmentEntry& entry);
   ~SegmentPages() = default;
 
   // `table` is the entry of the first of the pages.
@@ -65,6 +67,7 @@ class SegmentPages {
   Pages pages_;
 
  private:
+  const KindTraits& kind_;
   unsigned index_;
   SegmentEntry entry_;
   u64 table_bytes_;
@@ -75,8 +78,8 @@ class SegmentPages {
 // Some pages of a segment, mapped by themselves.
 class PageWindow final : public SegmentPages {
  public:
-  PageWindow(const HeaderPage& head, unsigned index, const SegmentEntry& entry, u64 first,
-             u64 count, Advice advice);
+  PageWindow(const HeaderPage& head, const KindTraits& kind, unsigned index,
+             const SegmentEntry& entry, u64 first, u64 count, Advice advice);
 
  private:
   Mapping table_mapping_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/pipeline.h"
+
 namespace bitsieve {
 namespace {
 
@@ -22,10 +24,10 @@ void Window::open(u64 first, u64 count) {
   censuses_.resize(count);
 }
 
-void Window::seal(Kind kind, u64 from, u64 to) {
+void Window::seal(unsigned cell_bits, u64 from, u64 to) {
   for (u64 number = from; number < to; ++number) {
     const u8* const data = pages().at(number * kPageBytes);
-    const Census census = is_marked(number) ? take_census(kind, data) : Census{};
+    const Census census = is_marked(number) ? take_census(cell_bits, data) : Census{};
     const PageEntry entry =
         census.sum != 0 ? PageEntry::sealed(number, census.sum, data) : PageEntry::empty(number);
     censuses_[number - first_] = census;
@@ -33,13 +35,13 @@ void Window::seal(Kind kind, u64 from, u64 to) {
   }
 }
 
-SegmentWriter::SegmentWriter(const File& file, Kind kind, const SegmentEntry& entry, u64 cache_room)
-    : file_(file), kind_(kind), entry_(entry), behind_(file, cache_room, true) {}
+SegmentWriter::SegmentWriter(const File& file, const SegmentEntry& entry, const Budget& budget)
+    : file_(file), budget_(budget), entry_(entry), behind_(file, budget.cache_room, true) {}
 
 void SegmentWriter::append(const Window& window, u64 from, u64 to) {
   if (from >= to) return;
   skip_to(from);
-  const u64 pages_offset = entry_.offset + entry_.table_bytes(kind_);
+  const u64 pages_offset = entry_.offset + entry_.table_bytes();
   u64 run = from;
   for (u64 number = from; number <= to; ++number) {
     const size_t i = number - window.first_;
@@ -51,8 +53,33 @@ void SegmentWriter::append(const Window& window, u64 from, u64 to) {
     if (number == to) break;
     put_entry(window.entries_[i]);
     census_ += window.censuses_[i];
-    if (!is_exact(kind_)) sums_.add(window.censuses_[i].sum);
+    sums_.add(window.censuses_[i].sum);
   }
+}
+
+void SegmentWriter::append_whole(Window& window) {
+  window.seal(entry_.cell_bits, window.first(), window.end());
+  append(window, window.first(), window.end());
+}
+
+void SegmentWriter::write_windows(unsigned threads, std::string_view phase,
+                                  const std::function<void(Window&)>& fill) {
+  std::vector<Window> windows(slots_for(threads));
+  // Windows end where the file's huge pages do, so that each is written without a copy.
+  const u64 lead = (entry_.offset + entry_.table_bytes()) / kPageBytes % kWindowPages;
+  const auto work = [&](const Job& job) {
+    const u64 first = std::max(job.number * kWindowPages, lead) - lead;
+    const u64 end = std::min((job.number + 1) * kWindowPages - lead, pages());
+    windows[job.slot].open(first, end - first);
+    fill(windows[job.slot]);
+    windows[job.slot].seal(entry_.cell_bits, first, end);
+  };
+  run_jobs(threads, ceil_div(pages() + lead, kWindowPages), work, [&](const Job& job) {
+    const Window& window = windows[job.slot];
+    append(window, window.first(), window.end());
+    budget_.report(phase, window.end() * kPageBytes, pages() * kPageBytes);
+  });
+  finish();
 }
 
 void SegmentWriter::finish() {

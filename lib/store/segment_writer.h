@@ -3,10 +3,10 @@
 #include <vector>
 
 #include "format/page_entry.h"
-#include "kinds/cells.h"
-#include "kinds/kind.h"
+#include "os/budget.h"
 #include "os/buffer.h"
 #include "os/new_file.h"
+#include "store/census.h"
 
 namespace bitsieve {
 
@@ -33,7 +33,7 @@ class Window {
   }
 
   // Works out the table entries of a range of pages, so that the writer need not.
-  void seal(Kind kind, u64 from, u64 to);
+  void seal(unsigned cell_bits, u64 from, u64 to);
 
  private:
   friend class SegmentWriter;
@@ -49,15 +49,21 @@ class Window {
 class SegmentWriter {
  public:
   // The file already has its full size.
-  SegmentWriter(const File& file, Kind kind, const SegmentEntry& entry, u64 cache_room);
+  SegmentWriter(const File& file, const SegmentEntry& entry, const Budget& budget);
 
-  Kind kind() const { return kind_; }
+  const Budget& budget() const { return budget_; }
   const SegmentEntry& entry() const { return entry_; }
-  u64 pages() const { return entry_.pages(kind_); }
+  u64 pages() const { return entry_.pages(); }
 
   // Takes sealed pages. Any that lie between the last call's and these are empty.
   void append(const Window& window, u64 from, u64 to);
+  // Seals it first.
+  void append_whole(Window& window);
   void finish();
+  // Has `fill` make each window of pages, on so many threads, and finishes. With one, they come in
+  // order.
+  void write_windows(unsigned threads, std::string_view phase,
+                     const std::function<void(Window&)>& fill);
 
   const Census& census() const { return census_; }
   const SumHistogram& sums() const { return sums_; }
@@ -71,7 +77,7 @@ class SegmentWriter {
   void flush_table();
 
   const File& file_;
-  Kind kind_;
+  const Budget& budget_;
   SegmentEntry entry_;
   WriteBehind behind_;
   u64 next_ = 0;

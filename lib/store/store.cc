@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "kinds/bitmap.h"
-
 namespace bitsieve {
 namespace {
 
@@ -20,41 +18,39 @@ const T& once(std::optional<T>& value, std::atomic<bool>& made, std::mutex& mute
 
 }  // namespace
 
-Store::Store(File opened, Resources resources, bool writable)
+Store::Store(File opened, const FindKind& find, Resources resources, bool writable)
     : HeaderPage(std::move(opened), writable),
+      kind_(find(header().kind)),
       resources_(std::move(resources)),
       sparse_(file().mostly_holes()) {
+  if (kind_ == nullptr)
+    fail(ErrorCode::unsupported, name(),
+         "unknown kind {}; the file needs a newer release of Bitsieve",
+         static_cast<unsigned>(header().kind));
+  decoding([&] { check_header(header(), bytes()); });
+  if (!kind_->scheme_fault(scheme()).empty())
+    damaged("its kind, hash and key rule do not go together");
   if (resources_.memory != 0 || !resources_.temp_dir.empty()) budget();
   word(Word::epoch);
-  if (entries().empty() && !is_exact(kind())) damaged("it lists no segment");
+  if (entries().empty() && scheme().is_hashed()) damaged("it lists no segment");
   if (end() > file().size()) damaged("it is cut short");
   if (header().exceptions.size > kMaxExceptionBytes) damaged("its list of exceptions is too long");
 }
 
 void Store::check_place(unsigned index, const SegmentEntry& entry, u64 file_bytes) const {
-  const u64 stop = entry.offset + entry.bytes(kind());
+  const u64 stop = entry.offset + entry.bytes();
   const auto overlaps = [&](const Blob& blob) {
     return blob.size != 0 && blob.offset < stop && entry.offset < blob.offset + blob.size;
   };
   const SegmentEntry* before = index == 0 ? nullptr : &entries_[index - 1];
-  const bool grows = kind() == Kind::bloom || kind() == Kind::bitmap || kind() == Kind::tally;
-  bool possible =
-      traits(kind()).accepts(design(), entry) && (index == 0 || grows) &&
-      (entry.salt == 0 || (header().salted && takes_salt(design()))) &&
-      entry.offset >= (before != nullptr ? before->offset + before->bytes(kind()) : kHeaderBytes) &&
+  const bool possible =
+      kind_->accepts(scheme(), std::span(entries_).first(index), entry) &&
+      (entry.salt == 0 ||
+       (header().salted && scheme().is_hashed() && !is_foreign(scheme().hash))) &&
+      entry.offset >= (before != nullptr ? before->offset + before->bytes() : kHeaderBytes) &&
       !overlaps(header().exceptions) && !overlaps(header().attachment);
-  if (possible && is_exact(kind()) && index != 0) {
-    // Each extends the range at one of its ends, so together they cover it once.
-    u64 low = kMaxU64;
-    u64 high = 0;
-    for (const SegmentEntry& other : std::span(entries_).first(index)) {
-      low = std::min(low, other.first_page);
-      high = std::max(high, other.first_page + other.pages(kind()));
-    }
-    possible = entry.first_page == high || entry.first_page + entry.pages(kind()) == low;
-  }
-  if (!possible) damaged("the directory entry of segment ", index, " is impossible");
-  if (stop > file_bytes) damaged("it is cut short: it has ", file_bytes, " of ", stop, " bytes");
+  if (!possible) damaged("the directory entry of segment {} is impossible", index);
+  if (stop > file_bytes) damaged("it is cut short: it has {} of {} bytes", file_bytes, stop);
 }
 
 std::span<const SegmentEntry> Store::entries() const {
@@ -62,10 +58,11 @@ std::span<const SegmentEntry> Store::entries() const {
   const std::lock_guard lock(mutex_);
   if (!is_intact()) overwritten();
   const u64 listed = word(Word::segments);
-  if (listed > kMaxSegments || listed < listed_) damaged("it lists ", listed, " segments");
+  if (listed > kMaxSegments || listed < listed_) damaged("it lists {} segments", listed);
   const u64 file_bytes = file().size();
   for (unsigned index = listed_; index < listed; listed_ = ++index) {
-    entries_[index] = decoding([&] { return decode_segment(kind(), index, bytes()); });
+    entries_[index] =
+        decoding([&] { return decode_segment(scheme(), kind_->cell_bits, index, bytes()); });
     check_place(index, entries_[index], file_bytes);
   }
   return {entries_.data(), listed_};
@@ -78,8 +75,8 @@ unsigned Store::map_new_segments() const {
   for (unsigned index = mapped_; index < listed; ++index) {
     const SegmentEntry& entry = entries_[index];
     // Huge pages would fill memory with the zeros of holes.
-    segments_[index] = std::make_unique<Segment>(*this, index, entry, [this, &entry] {
-      return entry.bytes(kind()) > kHugePageBytes && !sparse_ && fits_in_memory();
+    segments_[index] = std::make_unique<Segment>(*this, *kind_, index, entry, [this, &entry] {
+      return entry.bytes() > kHugePageBytes && !sparse_ && fits_in_memory();
     });
     views_[index] = segments_[index].get();
     mapped_ = index + 1;
@@ -92,25 +89,18 @@ u64 Store::end() const {
   for (const Blob& blob : {header().exceptions, header().attachment}) {
     if (blob.size != 0) stop = std::max(stop, round_up(blob.offset + blob.size, kPageBytes));
   }
-  for (const SegmentEntry& entry : entries())
-    stop = std::max(stop, entry.offset + entry.bytes(kind()));
+  for (const SegmentEntry& entry : entries()) stop = std::max(stop, entry.offset + entry.bytes());
   return stop;
-}
-
-std::optional<Interval> Store::span() const {
-  std::optional<Interval> all;
-  for (const SegmentEntry& entry : entries()) all = hull(all, values_of(kind(), entry));
-  return all;
 }
 
 std::string Store::read_blob(const Blob& blob, const char* what) const {
   if (blob.size == 0) return {};
   if (blob.offset < kHeaderBytes || blob.size > kMaxAttachmentBytes)
-    damaged("its ", what, " is misplaced");
+    damaged("its {} is misplaced", what);
   std::string content(blob.size, '\0');
   file().read_exactly(blob.offset, content.data(), content.size());
   if (checksum(content.data(), content.size()) != blob.checksum)
-    damaged("its ", what, " fails its checksum");
+    damaged("its {} fails its checksum", what);
   return content;
 }
 
@@ -132,11 +122,16 @@ u32 Store::origin() const {
     if (const std::span<const SegmentEntry> all = entries(); !all.empty()) {
       std::array<u64, kPageWords> table{};
       file().read_exactly(all[0].offset, table.data(), sizeof table);
-      digest = checksum(table.data(), sizeof table) ^ row_end(kind(), 0, all[0]) ^
-               word(key_count_word(0));
+      digest = checksum(table.data(), sizeof table) ^ row_end(0, all[0]) ^ word(key_count_word(0));
     }
     if (word(Word::notes) == notes) return mix(digest) >> 32;
   }
+}
+
+bool Store::was_interrupted() const {
+  // In this order, since whoever notes a death clears its traces afterwards.
+  return kind_->facts.counts_repeats &&
+         (died_while_counting() || (word(Word::notes) & kNoteInterrupted) != 0);
 }
 
 const Budget& Store::budget() const {
@@ -150,7 +145,7 @@ bool Store::fits_in_memory() const {
 void Store::with_pages(unsigned segment, u64 first, u64 count, bool in_order,
                        const std::function<void(const SegmentPages&)>& use) const {
   if (mapped_ <= segment && address_space_is_limited()) {
-    return use(PageWindow(*this, segment, entries()[segment], first, count,
+    return use(PageWindow(*this, *kind_, segment, entries()[segment], first, count,
                           in_order && !sparse_ ? Advice::in_order : Advice::scattered));
   }
   const Segment& whole = *segments()[segment];
@@ -176,7 +171,7 @@ Scan::~Scan() {
   for (const Segment* segment : segments_) segment->end_scan();
 }
 
-void Store::test(const Digests& keys, bool* hits) const {
+void Store::test(const HashedKeys& keys, bool* hits) const {
   const std::span<const Segment* const> all = segments();
   if (all.empty()) {
     if (!is_intact()) overwritten();
@@ -188,12 +183,6 @@ void Store::test(const Digests& keys, bool* hits) const {
     segment->test(keys, more.data());
     for (size_t i = 0, size = keys.size; i < size; ++i) hits[i] |= more[i];
   }
-}
-
-void Store::apply_exceptions(const KeyView& keys, bool* hits) const {
-  if (header().exception_count == 0) return;
-  const Exceptions& list = exceptions();
-  for (size_t i = 0; i < keys.size; ++i) hits[i] = hits[i] && !list.contains(keys, i);
 }
 
 }  // namespace bitsieve

@@ -14,12 +14,12 @@ namespace bitsieve {
 // An open filter file. All that is const is safe from any number of threads.
 class Store : public HeaderPage {
  public:
-  explicit Store(File opened, Resources resources = {}, bool writable = false);
-  explicit Store(const fs::path& path, Resources resources = {})
-      : Store(open_filter_file(path, false), std::move(resources)) {}
+  Store(File opened, const FindKind& find, Resources resources = {}, bool writable = false);
+  Store(const fs::path& path, const FindKind& find, Resources resources = {})
+      : Store(open_filter_file(path, false), find, std::move(resources)) {}
 
-  const Design& design() const { return header().design; }
-  Kind kind() const { return design().kind; }
+  const KeyScheme& scheme() const { return header().scheme; }
+  const KindTraits& kind() const { return *kind_; }
 
   // Those listed now, so those that a writer has just added too.
   std::span<const SegmentEntry> entries() const;
@@ -36,8 +36,6 @@ class Store : public HeaderPage {
   }
   // Where the next segment would start.
   u64 end() const;
-  // Of all segments, which for a bitmap or tally is the range that it can hold.
-  std::optional<Interval> span() const;
 
   std::string read_blob(const Blob& blob, const char* what) const;
   ExceptionList read_exceptions() const;
@@ -45,6 +43,10 @@ class Store : public HeaderPage {
 
   // Stands for the file as it was made, and stays the same while writers change it.
   u32 origin() const;
+
+  // Whether a change of counts has stopped half way, lately or long ago.
+  bool was_interrupted() const;
+  bool was_sealed_unchecked() const { return (word(Word::notes) & kNoteSealedUnchecked) != 0; }
 
   // Worked out when it is first needed, which a few lookups never do.
   const Budget& budget() const;
@@ -60,13 +62,13 @@ class Store : public HeaderPage {
   void freeze();
 
   // At most kBatchKeys at a time. This leaves out the exceptions, which need the keys themselves.
-  void test(const Digests& keys, bool* hits) const;
-  void apply_exceptions(const KeyView& keys, bool* hits) const;
+  void test(const HashedKeys& keys, bool* hits) const;
 
  private:
   unsigned map_new_segments() const;
   void check_place(unsigned index, const SegmentEntry& entry, u64 file_bytes) const;
 
+  const KindTraits* kind_;
   Resources resources_;
   bool sparse_;
   mutable std::mutex mutex_;
@@ -80,6 +82,14 @@ class Store : public HeaderPage {
   mutable std::optional<Budget> budget_;
   mutable std::atomic<bool> has_budget_ = false;
 };
+
+using Stores = std::vector<std::unique_ptr<Store>>;
+
+// Checks every byte.
+Verification verify_store(const Store& store, const Budget& budget);
+
+// Reading ahead in more files than this would push their pages out before they are used.
+inline constexpr size_t kFewFiles = 8;
 
 // While it lasts, the mappings read ahead for a pass from start to end.
 class Scan {

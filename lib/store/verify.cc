@@ -1,9 +1,8 @@
 #include <algorithm>
 
 #include "base/pipeline.h"
-#include "kinds/ranges.h"
-#include "store/describe.h"
 #include "store/segment_writer.h"
+#include "store/store.h"
 
 namespace bitsieve {
 namespace {
@@ -14,7 +13,7 @@ void require_zeros(const Store& store, u64 from, u64 to) {
     const size_t size = std::min<u64>(bytes.size(), to - at);
     store.file().read_exactly(at, bytes.data(), size);
     if (std::string_view(bytes.data(), size).find_first_not_of('\0') != std::string::npos) {
-      store.damaged("the padding after byte ", from, " is not zero");
+      store.damaged("the padding after byte {} is not zero", from);
     }
   }
 }
@@ -26,9 +25,8 @@ void verify_padding(const Store& store, std::span<const SegmentEntry> segments) 
     if (blob.size != 0) used.emplace_back(blob.offset, blob.offset + blob.size);
   }
   for (const SegmentEntry& entry : segments) {
-    used.emplace_back(entry.offset, entry.offset + 8 * entry.pages(store.kind()));
-    used.emplace_back(entry.offset + entry.table_bytes(store.kind()),
-                      entry.offset + entry.bytes(store.kind()));
+    used.emplace_back(entry.offset, entry.offset + 8 * entry.pages());
+    used.emplace_back(entry.offset + entry.table_bytes(), entry.offset + entry.bytes());
   }
   std::ranges::sort(used);
   for (size_t i = 0; i < used.size(); ++i) {
@@ -47,34 +45,19 @@ void verify_spare(const Store& store) {
   const u64 extra = store.file().size() - store.end();
   if (epoch % 2 != 0 || store.word(Word::epoch) != epoch) return;
   if (!zero) store.damaged("an unused part of the header is not zero");
-  if (extra != 0) store.damaged("it has ", extra, " bytes after its end");
-}
-
-void verify_order(const SegmentPages& pages, u64 number) {
-  const auto interval = [&](u64 i) {
-    return interval_at(pages.page(i / kIntervalsPerPage), i % kIntervalsPerPage);
-  };
-  if (number != 0) pages.examine(number - 1);
-  const u64 first = number * kIntervalsPerPage;
-  for (u64 i = first; i < std::min(pages.entry().cells, first + kIntervalsPerPage); ++i) {
-    const Interval now = interval(i);
-    if (now.first > now.last ||
-        (i != 0 && (now.first == 0 || interval(i - 1).last >= now.first - 1)))
-      pages.damaged(number, "has intervals out of order");
-  }
+  if (extra != 0) store.damaged("it has {} bytes after its end", extra);
 }
 
 // Returns how many pages could not be checked.
 u64 verify_pages(const Store& store, unsigned segment, u64 first, u64 end) {
-  const bool ranges = store.kind() == Kind::ranges;
-  const u64 from = ranges && first != 0 ? first - 1 : first;
+  const u64 from = first - std::min<u64>(first, 1);
   u64 unchecked = 0;
   store.with_pages(segment, from, end - from, true, [&](const SegmentPages& pages) {
     HoleFinder holes(store, pages);
     for (u64 number = first; number < end; ++number) {
-      if (!ranges && holes.is_empty_hole(number)) continue;
+      if (store.kind().facts.in_place && holes.is_empty_hole(number)) continue;
       unchecked += pages.examine(number) == PageState::changed ? 1 : 0;
-      if (ranges) verify_order(pages, number);
+      store.kind().verify(pages, number);
     }
   });
   return unchecked;
@@ -97,7 +80,7 @@ Verification verify_store(const Store& store, const Budget& budget) {
   for (unsigned index = 0; index < segments.size(); ++index) {
     store.word(key_count_word(index));
     constexpr u64 kStep = 2 * kWindowPages;
-    const u64 pages = segments[index].pages(store.kind());
+    const u64 pages = segments[index].pages();
     run_jobs(
         budget.threads, ceil_div(pages, kStep),
         [&](const Job& job) {
@@ -109,12 +92,7 @@ Verification verify_store(const Store& store, const Budget& budget) {
         });
     done += pages;
   }
-  return {store.state(), done, unchecked, was_interrupted(store), was_sealed_unchecked(store)};
-}
-
-Verification verify(const fs::path& file, const Resources& resources) {
-  const Store store(file, resources);
-  return verify_store(store, store.budget());
+  return {store.state(), done, unchecked, store.was_interrupted(), store.was_sealed_unchecked()};
 }
 
 }  // namespace bitsieve

@@ -77,7 +77,8 @@ def test_the_whole_address_space_is_counted():
     assert run("query six", "1.2.3.4\n::\nffff::1\n") == "::\nffff::1\n"
     run("build -o all --key ip", "::/0\n0.0.0.0/0\n")
     assert info("all")["keys_decimal"] == str(2**128)
-    assert json.loads(run("compare --json all six"))["only_a"] == 2**32
+    compared = json.loads(run("compare --json all six"))
+    assert (compared["only_a"], compared["a"], compared["union"]) == (2**32, 2.0**128, 2.0**128)
     assert "--ranges" in fails("list all")
     run("build -o again --key ip", run("list --ranges all"))
     assert info("again")["keys_decimal"] == str(2**128)

@@ -10,7 +10,7 @@
 #include "format/page_entry.h"
 #include "keys/address.h"
 #include "keys/key_list.h"
-#include "kinds/cells.h"
+#include "kinds/table.h"
 #include "scratch.h"
 
 namespace bitsieve {
@@ -78,18 +78,20 @@ void fuzz_file(std::string_view bytes) {
   for (const u32 at : {128, 136, 144, 152, 160, 168, 512, 520}) {
     store(data + at, encode_word(static_cast<Word>(at), load<u64>(data + at) & kMaxWordValue));
   }
-  const auto kind = static_cast<Kind>(data[16]);
+  const KindOps* const kind = find_kind(static_cast<Kind>(data[16]));
+  const unsigned cell_bits = kind != nullptr ? kind->cell_bits : 1;
   for (unsigned index = 0; index < 2; ++index) {
     u8* const row = data + 1024 + size_t{48} * index;
     store(row + 44, static_cast<u32>(checksum(row, 44)) + index);
-    const SegmentEntry entry{.offset = load<u64>(row), .cells = load<u64>(row + 8)};
-    if (entry.offset - 1 >= file.size() || entry.pages(kind) > kPages ||
-        entry.offset + entry.bytes(kind) > file.size())
+    const SegmentEntry entry{
+        .offset = load<u64>(row), .cells = load<u64>(row + 8), .cell_bits = cell_bits};
+    if (entry.offset - 1 >= file.size() || entry.pages() > kPages ||
+        entry.offset + entry.bytes() > file.size())
       continue;
-    for (u64 number = 0; number < entry.pages(kind); ++number) {
+    for (u64 number = 0; number < entry.pages(); ++number) {
       const u8* const page = data + entry.offset + (1 + number) * kPageBytes;
       u8* const slot = data + entry.offset + 8 * number;
-      const PageEntry sealed = PageEntry::sealed(number, take_census(kind, page).sum, page);
+      const PageEntry sealed = PageEntry::sealed(number, take_census(cell_bits, page).sum, page);
       store(slot, (*slot == 1 ? sealed.opened() : sealed).stored());
     }
   }
@@ -147,13 +149,15 @@ void fuzz_values(KeyRule rule, std::string_view text) {
   KeyList list({.rule = rule});
   list.parse({&text, 1}, Purity::unknown);
   Interval values;
-  const bool valid = succeeds([&] { values = parse_values(rule, text); });
+  const bool valid = parse_values(rule, text, values) == nullptr;
   require((list.view().size == 1) == (valid && values.first == values.last),
           "the quick parser agrees");
   if (!valid) return;
   require(list.view().size == 0 || list.view().value(0) == values.first,
           "the quick parser's value is right");
-  require(parse_values(rule, value_text(rule, values.last)).first == values.last,
+  Interval block;
+  require(parse_values(rule, value_text(rule, values.last), block) == nullptr &&
+              block.first == values.last,
           "a value reads back");
   if (rule != KeyRule::ip) return;
   std::string blocks;
@@ -161,7 +165,7 @@ void fuzz_values(KeyRule rule, std::string_view text) {
   std::istringstream lines(blocks);
   u128 next = values.first;
   for (std::string line; std::getline(lines, line);) {
-    const Interval block = parse_values(rule, line);
+    require(parse_values(rule, line, block) == nullptr, "a block reads back");
     require(std::exchange(next, block.last + 1) == block.first, "blocks follow each other");
   }
   require(next == values.last + 1, "blocks cover the range");

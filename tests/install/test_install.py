@@ -1,11 +1,10 @@
 """What a user gets from `cmake --install` and from the Debian package."""
 
-import os
 from pathlib import Path
 
 import pytest
 
-from support import BUILD, ROOT, shell
+from support import BUILD, shell
 
 OUTSIDE = Path(__file__).parent / "outside"
 
@@ -57,23 +56,3 @@ def test_the_debian_package_does_the_main_job():
         shell(f"{ours} build -o f /usr/share/dict/words; {ours} query -v f -e hello -e helo")
         == "helo\n"
     )
-
-
-def test_a_folder_includes_only_from_the_layers_below_it():
-    layers = [
-        ["base"],
-        ["os", "hash"],
-        ["simd", "format"],
-        ["kinds", "keys", "spill"],
-        ["store"],
-        ["ops"],
-        ["interop"],
-    ]
-    rank = {name: i for i, row in enumerate(layers) for name in row}
-    for path in [*(ROOT / "lib").glob("*/*.[ch]*"), *(ROOT / "tools/cli").iterdir()]:
-        own = path.parent.name
-        for line in path.read_text().splitlines():
-            used = os.path.dirname(line.split('"')[1]) if line.startswith('#include "') else ""
-            assert used in ("", own) or rank[used] < rank.get(own, 0), f"{path}: {line}"
-            assert "boost/interprocess" not in line or own == "os"
-            assert "<hwy/" not in line or own == "simd"

@@ -16,13 +16,9 @@ namespace bitsieve {
 namespace {
 
 std::string spelled(KeyRule rule, std::string_view text) {
-  try {
-    const Interval values = parse_values(rule, text);
-    return values.first == values.last ? value_text(rule, values.first)
-                                       : interval_text(rule, values);
-  } catch (const Error&) {
-    return "bad";
-  }
+  Interval values;
+  if (parse_values(rule, text, values) != nullptr) return "bad";
+  return values.first == values.last ? value_text(rule, values.first) : interval_text(rule, values);
 }
 
 TEST(Integers, ReadAndWriteAsTheLibraryDoes) {
@@ -123,7 +119,7 @@ TEST(Unicode, FoldsCharacterByCharacterAsItDoesAWholeText) {
     std::array<u8, 5> bytes{};
     utf8proc_encode_char(code, bytes.data());
     const std::string character(reinterpret_cast<const char*>(bytes.data()));
-    const std::string text = concat("\u0391", character, character, "E");
+    const std::string text = phrase("\u0391{}{}E", character, character);
     std::string_view ours = text;
     std::string scratch;
     ASSERT_EQ(compose(ours, true, scratch), nullptr);

@@ -1,8 +1,9 @@
 // The stated rate holds, and costs little more than the textbook size.
 #include <numbers>
 
-#include "kinds/block_model.h"
-#include "kinds/bloom.h"
+#include "cells/block_model.h"
+#include "kinds/bloom/bloom.h"
+#include "kinds/table.h"
 #include "support.h"
 
 namespace bitsieve {
@@ -151,7 +152,7 @@ TEST(Size, GrowthReachesBillionsOfKeysWithinTheRate) {
   double rate = 0;
   while (const auto next = next_bloom_segment(1e-8, segments, keys)) {
     keys += segments.emplace_back(*next).limit;
-    rate += traits(Kind::bloom).rate({}, *next, static_cast<double>(next->limit));
+    rate += bloom_kind().rate({}, *next, static_cast<double>(next->limit));
   }
   EXPECT_GT(keys, 17'000'000'000U);
   EXPECT_LE(rate, 1e-8);

@@ -99,7 +99,7 @@ class Driver {
   }
 
   void change(const Call& call, bool remove) {
-    if (reader(call).kind() == Kind::ranges) {
+    if (!facts_of(reader(call).kind()).in_place) {
       rebuild_ranges(call.text("file"), call.input(), remove, call.resources());
       return;
     }

@@ -108,7 +108,7 @@ def test_raw_items_keep_their_zeros():
 
 
 def test_a_list_that_needs_another_key_rule_is_refused():
-    with pytest.raises(ValueError, match="--key ip"):
+    with pytest.raises(ValueError, match='key="ip"'):
         bitsieve.build("f", ["# list\n", "192.0.2.1-192.0.2.9\n"])
     assert bitsieve.build("f", ["192.0.2.0/24"], key="text").keys == 1
 
@@ -333,3 +333,18 @@ def test_lookups_keep_to_the_cgroups_quota():
     if status == 77 or os.geteuid() != 0:
         pytest.skip("cannot make a mount namespace")
     assert status == 0
+
+
+def test_errors_hold_their_place_and_name_keywords():
+    with pytest.raises(bitsieve.InvalidError, match=r"^memory= must be at least") as caught:
+        bitsieve.build("f", ["a"], memory=1)
+    assert (caught.value.option, caught.value.path) == ("memory", None)
+    with pytest.raises(bitsieve.InvalidError, match="min_keys=0 takes it") as caught:
+        bitsieve.build("f", [])
+    assert (caught.value.option, str(caught.value.path)) == ("min_keys", "f")
+    with pytest.raises(bitsieve.InvalidError, match='use key="int" or key="ip"'):
+        bitsieve.create("f", kind="bitmap", key="text")
+    write("except", "1\nx\n")
+    with pytest.raises(bitsieve.InvalidError, match=r"or as 0x\.\.\.$") as caught:
+        bitsieve.build("f", [1], key="int", except_file="except")
+    assert (str(caught.value.path), caught.value.line, caught.value.option) == ("except", 2, None)

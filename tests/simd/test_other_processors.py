@@ -12,6 +12,7 @@ OURS = [
     "lib/simd/kernels.cc",
     "lib/os/buffer.cc",
     "lib/base/message.cc",
+    "lib/base/error.cc",
 ]
 
 

@@ -7,7 +7,7 @@ namespace {
 int run(const Arguments& args) {
   const std::string file = args.required("output");
   const bitsieve::Input input = input_from(args, 0);
-  bitsieve::Builder builder(file, shape_from(args), build_options_from(args));
+  bitsieve::Builder builder(file, Named(args).shape(), build_options_from(args));
   const int status = after_input(input, builder.add(input));
   announce(file, builder.commit());
   return status;

@@ -15,9 +15,10 @@ bitsieve::Writer open_writer(const std::filesystem::path& file,
 
 int change_file(const Arguments& args, bool remove) {
   const std::filesystem::path file = args.operands(1).front();
-  const bitsieve::Resources resources = resources_from(args);
+  const bitsieve::Resources resources = Named(args).resources();
   bitsieve::Input input = input_from(args, 1);
-  if (bitsieve::Filter::open(file).kind() == bitsieve::Kind::ranges) {
+  if (const bitsieve::Kind kind = bitsieve::Filter::open(file).kind();
+      is_exact(kind) && !facts_of(kind).in_place) {
     return after_input(input, rebuild_ranges(file, input, remove, resources));
   }
   auto writer = open_writer(file, resources, input);

@@ -8,7 +8,8 @@ namespace {
 
 int run(const Arguments& args) {
   const auto files = args.operands(2, 2);
-  const bitsieve::Comparison result = bitsieve::compare(files[0], files[1], resources_from(args));
+  const bitsieve::Comparison result =
+      bitsieve::compare(files[0], files[1], Named(args).resources());
   if (args.has("json")) {
     print(to_json(result));
     return kDone;

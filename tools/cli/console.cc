@@ -121,11 +121,18 @@ void say(std::string_view message) {
   write_all(STDERR_FILENO, "bitsieve: " + std::string(message) + "\n");
 }
 
+std::string spell(bitsieve::OptionUse option) {
+  return "--" + std::string(option.name) + (option.value.empty() ? "" : " ") +
+         std::string(option.value);
+}
+
 int report(const std::exception& error) {
   using bitsieve::ErrorCode;
   const bool no_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
-  say(no_memory ? "out of memory; give a smaller --memory" : error.what());
   const auto* ours = dynamic_cast<const bitsieve::Error*>(&error);
+  say(ours != nullptr ? ours->message(spell)
+      : no_memory     ? "out of memory; give a smaller --memory"
+                      : error.what());
   return ours != nullptr &&
                  (ours->code() == ErrorCode::damaged || ours->code() == ErrorCode::not_a_filter)
              ? kDamaged

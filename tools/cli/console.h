@@ -16,6 +16,8 @@ struct ClosedPipe {};
 void print(std::string_view text);
 // One line on standard error, after the program's name.
 void say(std::string_view message);
+// As on the command line.
+std::string spell(bitsieve::OptionUse option);
 // Says what went wrong, and returns the exit status for it.
 int report(const std::exception& error);
 bool stderr_is_terminal();

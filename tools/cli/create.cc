@@ -6,7 +6,7 @@ namespace {
 
 int run(const Arguments& args) {
   const std::string file = args.operands(1, 1).front();
-  announce(file, bitsieve::create(file, shape_from(args), build_options_from(args)));
+  announce(file, bitsieve::create(file, Named(args).shape(), build_options_from(args)));
   return kDone;
 }
 

@@ -31,14 +31,15 @@ void require_agreement(const Arguments& args, const std::filesystem::path& file)
 
 void create_if_missing(const Arguments& args, const std::filesystem::path& file) {
   if (!exists(file)) {
-    bitsieve::ShapeOptions shape = shape_options_from(args);
+    bitsieve::ShapeOptions shape = Named(args).loose_shape();
     bitsieve::BuildOptions options = build_options_from(args);
-    if (shape.kind == bitsieve::Kind::ranges) usage_error("dedup cannot use --kind ranges");
-    if (!shape.like && !shape.range && !is_exact(shape.kind.value_or(bitsieve::Kind::bloom))) {
+    if (shape.kind && !facts_of(*shape.kind).in_place)
+      usage_error("dedup cannot use --kind " + to_string(*shape.kind));
+    if (!shape.like && !shape.range && !is_exact(shape.kind.value_or(bitsieve::kDefaultKind))) {
       if (!shape.fpr && !shape.bits_per_key) shape.fpr = kDedupFpr;
       if (!options.key && !options.funnel) options.key = bitsieve::KeyRule::bytes;
       // Addresses would get a ranges file, which does not change in place.
-      if (!shape.kind && options.key == bitsieve::KeyRule::ip) shape.kind = bitsieve::Kind::bloom;
+      if (!shape.kind && options.key == bitsieve::KeyRule::ip) shape.kind = bitsieve::kDefaultKind;
     }
     try {
       bitsieve::create(file, choose_shape(shape, options), options);
@@ -57,7 +58,7 @@ int run(const Arguments& args) {
       usage_error(name.string() + ": cannot open: No such file or directory");
   }
   create_if_missing(args, file);
-  auto writer = open_writer(file, resources_from(args), input);
+  auto writer = open_writer(file, Named(args).resources(), input);
   const bitsieve::InputStats stats = writer.dedup(input, print);
   writer.close();
   return after_input(input, stats);

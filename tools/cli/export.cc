@@ -9,9 +9,9 @@ int run(const Arguments& args) {
   const std::filesystem::path file = args.operands(1, 1).front();
   const std::filesystem::path out = args.required("output");
   if (out == "-") {
-    export_file(format, file, bitsieve::Sink(print), resources_from(args));
+    export_file(format, file, bitsieve::Sink(print), Named(args).resources());
   } else {
-    export_file(format, file, out, resources_from(args), args.has("force"));
+    export_file(format, file, out, Named(args).resources(), args.has("force"));
   }
   return kDone;
 }

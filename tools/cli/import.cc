@@ -8,7 +8,7 @@ int run(const Arguments& args) {
   const std::string file = args.required("output");
   const auto source = args.operands(0, 1);
   const bitsieve::ImportOptions options{args.parsed("funnel", bitsieve::parse_funnel),
-                                        resources_from(args),
+                                        Named(args).resources(),
                                         args.parsed("key", bitsieve::parse_key_rule)};
   announce(file, import_file(bitsieve::parse_format(args.required("from")),
                              source.empty() ? "-" : source.front(), file, options));

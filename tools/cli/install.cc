@@ -6,9 +6,9 @@ namespace {
 
 int run(const Arguments& args) {
   const auto files = args.operands(2, 2);
-  announce(files[1],
-           bitsieve::install(files[0], files[1], args.count("min-keys").value_or(0),
-                             resources_from(args), args.parsed("key", bitsieve::parse_key_rule)));
+  announce(files[1], bitsieve::install(files[0], files[1], args.count("min-keys").value_or(0),
+                                       Named(args).resources(),
+                                       args.parsed("key", bitsieve::parse_key_rule)));
   return kDone;
 }
 

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "console.h"
+
 namespace cli {
 namespace {
 
@@ -86,7 +88,7 @@ std::string to_json(const std::filesystem::path& file, const bitsieve::Verificat
 }
 
 std::string to_json(const std::filesystem::path& file, const bitsieve::Error& error) {
-  Json json = {{"file", file.native()}, {"ok", false}, {"error", error.what()}};
+  Json json = {{"file", file.native()}, {"ok", false}, {"error", error.message(spell)}};
   if (error.code() == bitsieve::ErrorCode::damaged) json["state"] = "damaged";
   return dump(json, -1);
 }

@@ -8,7 +8,7 @@ int run(const Arguments& args) {
   const bitsieve::ListOptions options{
       args.parsed("times", bitsieve::parse_times).value_or(bitsieve::Times{}), args.has("ranges"),
       args.has("null") ? '\0' : '\n'};
-  list(bitsieve::Filter::open(args.operands(1, 1).front(), {.resources = resources_from(args)}),
+  list(bitsieve::Filter::open(args.operands(1, 1).front(), {.resources = Named(args).resources()}),
        options, print);
   return kDone;
 }

@@ -6,9 +6,7 @@ namespace {
 
 int run(const Arguments& args) {
   const std::string out = args.required("output");
-  const bitsieve::MergeOptions options{bitsieve::parse_merge_op(args.text("op").value_or("union")),
-                                       args.real("fpr"), resources_from(args),
-                                       args.parsed("key", bitsieve::parse_key_rule)};
+  const bitsieve::MergeOptions options = Named(args).merge(args.text("op").value_or("union"));
   const bitsieve::Info info = bitsieve::merge(out, args.operands(1), options);
   announce(out, info, !is_exact(info.kind));
   return kDone;

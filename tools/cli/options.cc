@@ -10,6 +10,13 @@ namespace {
 constexpr std::uint64_t kMostThreads = 1024;
 constexpr std::uint64_t kMostReports = 20;
 
+template <class Enum>
+std::string choices(const std::vector<Enum>& values) {
+  std::string names;
+  for (const Enum value : values) names += (names.empty() ? "" : "|") + to_string(value);
+  return names;
+}
+
 std::optional<char> delimiter_from(const Arguments& args) {
   const std::optional<std::string> text = args.text("delimiter");
   if (!text) return std::nullopt;
@@ -21,9 +28,10 @@ std::optional<char> delimiter_from(const Arguments& args) {
 }  // namespace
 
 Options shape_options() {
+  static const std::string kKinds = choices(bitsieve::kinds());
+  static const std::string kHashes = choices(bitsieve::hashes());
   return {
-      {"kind", 0, "bloom|classic|counting|bitmap|tally|ranges",
-       "default bloom, or ranges with --key ip"},
+      {"kind", 0, kKinds, "default bloom, or ranges with --key ip"},
       {"fpr", 0, "RATE", "the false-positive rate; default 1e-4"},
       {"capacity", 0, "N", "distinct keys to make room for, as 10000000, 1e7 or 10M"},
       {"range", 0, "A..B", "the values of a bitmap or tally, ends included"},
@@ -32,8 +40,7 @@ Options shape_options() {
       {"seed", 0, "N", "the hash's seed; default 0, with a salt from the keys"},
       {"bits-per-key", 0, "BITS", "size a classic filter by this instead of --fpr"},
       {"probes", 0, "K", "the bits that a key sets in a classic filter"},
-      {"hash", 0, "xxh3|bkdr-sdbm-rs|leveldb|guava|guava32|dcso|parquet",
-       "a classic filter's hash; default xxh3"},
+      {"hash", 0, kHashes, "a classic filter's hash; default xxh3"},
       kFunnel,
   };
 }
@@ -57,33 +64,20 @@ Options resource_options() {
   };
 }
 
-bitsieve::ShapeOptions shape_options_from(const Arguments& args) {
-  return {args.parsed("kind", bitsieve::parse_kind),
-          args.real("fpr"),
-          args.count("capacity"),
-          args.text("range"),
-          args.text("like"),
-          args.real("bits-per-key"),
-          args.count("probes", UINT16_MAX)};
+std::optional<std::uint64_t> Named::count(const std::string& name) const {
+  if (name == "memory") return args_.size(name);
+  if (name != "threads") return args_.count(name);
+  const std::optional<std::uint64_t> threads = args_.count(name, kMostThreads);
+  if (threads == 0U) usage_error("--threads must be at least 1");
+  return threads;
 }
 
-bitsieve::Shape shape_from(const Arguments& args) {
-  return choose_shape(shape_options_from(args), build_options_from(args));
+std::function<void(const bitsieve::Progress&)> Named::progress() const {
+  return progress_bar();
 }
 
 bitsieve::BuildOptions build_options_from(const Arguments& args) {
-  const bitsieve::Resources resources = resources_from(args);
-  bitsieve::BuildOptions options{
-      .key = args.parsed("key", bitsieve::parse_key_rule),
-      .hash = args.parsed("hash", bitsieve::parse_hash),
-      .funnel = args.parsed("funnel", bitsieve::parse_funnel),
-      .seed = args.count("seed"),
-      .min_keys = args.count("min-keys"),
-      .threads = resources.threads,
-      .memory = resources.memory,
-      .temp_dir = resources.temp_dir,
-      .progress = resources.progress,
-  };
+  bitsieve::BuildOptions options = Named(args).build();
   if (args.has("except")) {
     const std::vector<std::string> files = args.all("except");
     options.except = {.files = {files.begin(), files.end()},
@@ -114,14 +108,8 @@ bitsieve::Input input_from(const Arguments& args, std::size_t skip) {
             if (++reports <= kMostReports) say(message);
           },
       .stream = args.has("stream"),
+      .spelling = spell,
   };
-}
-
-bitsieve::Resources resources_from(const Arguments& args) {
-  const std::optional<std::uint64_t> threads = args.count("threads", kMostThreads);
-  if (threads == 0U) usage_error("--threads must be at least 1");
-  return {static_cast<unsigned>(threads.value_or(0)), args.size("memory").value_or(0),
-          args.text("temp-dir").value_or(""), progress_bar()};
 }
 
 int after_input(const bitsieve::Input& input, const bitsieve::InputStats& stats, int status) {

@@ -26,12 +26,26 @@ Options shape_options();
 Options input_options();
 Options resource_options();
 
-bitsieve::ShapeOptions shape_options_from(const Arguments& args);
-bitsieve::Shape shape_from(const Arguments& args);
+// The words that the library turns into its own options.
+class Named final : public bitsieve::NamedOptions {
+ public:
+  explicit Named(const Arguments& args) : args_(args) {}
+
+  std::optional<std::string> text(const std::string& name) const override {
+    return args_.text(name);
+  }
+  std::optional<std::uint64_t> count(const std::string& name) const override;
+  std::optional<double> real(const std::string& name) const override { return args_.real(name); }
+  std::function<void(const bitsieve::Progress&)> progress() const override;
+
+ private:
+  const Arguments& args_;
+};
+
+// With the exceptions, which the command reads as it does its input.
 bitsieve::BuildOptions build_options_from(const Arguments& args);
 // The operands after the first `skip` are the files.
 bitsieve::Input input_from(const Arguments& args, std::size_t skip);
-bitsieve::Resources resources_from(const Arguments& args);
 
 // Says how many bad keys were skipped. Returns `status`, or kTrouble if any were reported instead.
 int after_input(const bitsieve::Input& input, const bitsieve::InputStats& stats,

@@ -8,7 +8,7 @@ namespace {
 
 int run(const Arguments& args) {
   args.operands(0, 0);
-  const bitsieve::Info info = bitsieve::plan(shape_from(args), build_options_from(args));
+  const bitsieve::Info info = bitsieve::plan(Named(args).shape(), build_options_from(args));
   print(args.has("json") ? to_json(info, true) : describe_plan(info));
   return kDone;
 }

@@ -19,10 +19,10 @@ int run(const Arguments& args) {
                                                                            : Print::lines,
                                        .stop_at_first = quiet};
   const auto keep_old = [](const bitsieve::Error& error) {
-    say(std::string(error.what()) + "; still answering from the old file");
+    say(error.message(spell) + "; still answering from the old file");
   };
   const auto filter =
-      bitsieve::Filter::open(args.operands(1).front(), {true, keep_old, resources_from(args)});
+      bitsieve::Filter::open(args.operands(1).front(), {true, keep_old, Named(args).resources()});
   const bitsieve::InputStats stats =
       args.has("expression") ? filter.query(args.all("expression"), input, options, print)
                              : filter.query(input, options, print);

@@ -10,7 +10,6 @@ namespace cli {
 namespace {
 
 using bitsieve::Info;
-using bitsieve::Kind;
 
 constexpr const char* kInterrupted =
     "a change of counts stopped half way, so they may be off by its keys";
@@ -24,13 +23,6 @@ std::string state_text(bitsieve::State state) {
   return kTexts.at(static_cast<std::size_t>(state));
 }
 
-std::string cells_text(Kind kind) {
-  return kind == Kind::counting ? "counters"
-         : kind == Kind::ranges ? "intervals"
-         : kind == Kind::tally  ? "cells"
-                                : "bits";
-}
-
 std::string strip(const bitsieve::SegmentInfo& segment) {
   constexpr std::array kBars = {" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
   std::string text = "|";
@@ -40,7 +32,7 @@ std::string strip(const bitsieve::SegmentInfo& segment) {
   return text + "|";
 }
 
-std::string design_rows(const Info& info) {
+std::string scheme_rows(const Info& info) {
   std::string text = row("kind", to_string(info.kind) + (is_exact(info.kind) ? " (exact)" : "") +
                                      ", format " + std::to_string(info.format_version)) +
                      row("key rule", to_string(info.key_rule));
@@ -61,7 +53,7 @@ std::string size_rows(const Info& info) {
         ", " + short_number(8 * static_cast<double>(info.file_bytes) / info.keys.approximate()) +
             " bits a key");
   }
-  text += row("m", grouped(info.m) + " " + cells_text(info.kind));
+  text += row("m", grouped(info.m) + " " + std::string(facts_of(info.kind).cells));
   if (!is_exact(info.kind)) text += row("k", std::to_string(info.k));
   if (info.segments.size() == 1 && !info.segments.front().range.empty())
     text += row("range", info.segments.front().range);
@@ -70,7 +62,7 @@ std::string size_rows(const Info& info) {
 
 std::string segment_rows(const Info& info) {
   std::string text;
-  for (std::size_t i = 0; info.kind != Kind::ranges && i < info.segments.size(); ++i) {
+  for (std::size_t i = 0; i < info.segments.size(); ++i) {
     const bitsieve::SegmentInfo& segment = info.segments[i];
     if (info.segments.size() > 1) {
       text += row("segment " + std::to_string(i),
@@ -96,12 +88,12 @@ std::string percent(double share) {
 }
 
 std::string describe_file(const std::string& name, const Info& info) {
-  std::string text = row("file", bitsieve::printable(name)) + design_rows(info) +
+  std::string text = row("file", bitsieve::printable(name)) + scheme_rows(info) +
                      row("state", state_text(info.state));
   if (info.interrupted)
     text +=
         row("warning",
-            kInterrupted + std::string(info.kind == Kind::counting ? "; removes are refused" : ""));
+            kInterrupted + std::string(facts_of(info.kind).removes ? "; removes are refused" : ""));
   if (info.sealed_unchecked) text += row("warning", kSealedUnchecked);
   const bool has_capacity = !is_exact(info.kind) && info.capacity != 0;
   text +=
@@ -120,12 +112,12 @@ std::string describe_file(const std::string& name, const Info& info) {
                         (info.fpr_now > 1.1 * info.fpr_target ? "; ABOVE ITS TARGET" : ""));
   }
   text += size_rows(info);
-  if (info.kind != Kind::ranges) text += row("fill", percent(info.fill)) + segment_rows(info);
+  if (facts_of(info.kind).in_place) text += row("fill", percent(info.fill)) + segment_rows(info);
   return text + row("not checked", "the pages themselves; `bitsieve verify` reads them");
 }
 
 std::string describe_plan(const Info& info) {
-  std::string text = design_rows(info);
+  std::string text = scheme_rows(info);
   if (!is_exact(info.kind)) {
     text += row("capacity", grouped(info.capacity) + " keys") +
             row("rate", short_number(info.fpr_now) + " at capacity, target " +

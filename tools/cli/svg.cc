@@ -159,7 +159,7 @@ std::string to_svg(const std::string& name, const Info& info) {
               to_string(info.kind) + ", " + keys_text(info) + ", " + size_text(info.file_bytes) +
                   ", " + to_string(info.state));
   double bottom = 56;
-  if (info.kind != bitsieve::Kind::ranges) bottom = draw_segments(canvas, info, bottom + 34);
+  if (facts_of(info.kind).in_place) bottom = draw_segments(canvas, info, bottom + 34);
   if (!is_exact(info.kind)) bottom = draw_rate(canvas, info, bottom + 36);
   return canvas.finish(bottom + 24);
 }

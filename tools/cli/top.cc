@@ -10,7 +10,7 @@ int run(const Arguments& args) {
   const bitsieve::Input input = input_from(args, 0);
   const bitsieve::Top result = bitsieve::top(
       input, args.count("lines").value_or(10),
-      bitsieve::parse_key_rule(args.text("key").value_or("text")), resources_from(args));
+      bitsieve::parse_key_rule(args.text("key").value_or("text")), Named(args).resources());
   std::string text;
   for (const bitsieve::KeyCount& entry : result.keys) {
     text += std::to_string(entry.count) + '\t' + entry.key + (input.nul_terminated ? '\0' : '\n');

@@ -9,7 +9,7 @@ namespace cli {
 namespace {
 
 int run(const Arguments& args) {
-  const bitsieve::Resources resources = resources_from(args);
+  const bitsieve::Resources resources = Named(args).resources();
   int status = kDone;
   for (const std::filesystem::path& file : args.operands(1)) {
     try {

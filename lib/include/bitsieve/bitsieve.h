@@ -6,5 +6,6 @@
 #include <bitsieve/filter.h>
 #include <bitsieve/interop.h>
 #include <bitsieve/merge.h>
+#include <bitsieve/options.h>
 #include <bitsieve/slices.h>
 #include <bitsieve/writer.h>

@@ -68,10 +68,10 @@ class BITSIEVE_API Filter {
   // different once the file has been replaced.
   std::string identity() const;
 
-  class Impl;
-  const Impl& impl() const { return *impl_; }
-
  private:
+  class Impl;
+  friend struct FilterAccess;
+
   explicit Filter(std::shared_ptr<const Impl> impl);
   // Their arguments go in registers, which for one key is most of the time saved.
   bool contains_text(std::string_view text) const;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bitsieve/error.h>
+
 #include <atomic>
 #include <cstdint>
 #include <filesystem>
@@ -40,6 +42,8 @@ struct Input {
   // For Writer::add to a counting filter or a tally: counts the keys whenever the input pauses,
   // instead of all or none at its end. Those before a failure then stay counted.
   bool stream = false;
+
+  Spelling spelling = {};  // Of the options in what `report` gets. By default, as in Error::what().
 };
 
 struct InputStats {

@@ -13,20 +13,24 @@ namespace bitsieve {
 
 inline constexpr double kDefaultFpr = 1e-4;
 
-// Without a capacity, a build sizes the filter for the distinct keys that it gets.
+// A kind takes the options that its shape has. Without a capacity, a build sizes the filter for the
+// distinct keys that it gets.
 
 struct Bloom {
+  static constexpr Kind kKind = Kind::bloom;
   std::optional<std::uint64_t> capacity = {};
   double fpr = kDefaultFpr;
 };
 
 struct Counting {
+  static constexpr Kind kKind = Kind::counting;
   std::optional<std::uint64_t> capacity = {};
   double fpr = kDefaultFpr;
 };
 
 // Sized by `fpr` or by `bits_per_key`; with neither, for the default rate.
 struct Classic {
+  static constexpr Kind kKind = Kind::classic;
   std::optional<std::uint64_t> capacity = {};
   std::optional<double> fpr = {};
   std::optional<double> bits_per_key = {};
@@ -35,14 +39,18 @@ struct Classic {
 
 // `range` is "A..B", both ends included, spelled by the key rule. Empty: found from the keys.
 struct Bitmap {
+  static constexpr Kind kKind = Kind::bitmap;
   std::string range = {};
 };
 
 struct Tally {
+  static constexpr Kind kKind = Kind::tally;
   std::string range = {};
 };
 
-struct Ranges {};
+struct Ranges {
+  static constexpr Kind kKind = Kind::ranges;
+};
 
 // The kind, size, hash, seed, salt and key rule of another file.
 struct Like {

@@ -1,6 +1,10 @@
 """The library's one error, as Python exceptions."""
 
 import errno
+import json
+from pathlib import Path
+
+from ._types import Options
 
 _CODES = (
     "invalid_argument",
@@ -18,6 +22,9 @@ class Error(Exception):
     """Any failure of the library. `code` is the name of its `bitsieve::ErrorCode`."""
 
     code = "refused"
+    path: Path | None = None  # The file that it is about, and the line there.
+    line: int | None = None
+    option: str | None = None  # The keyword that would cure it, or that is at fault.
 
 
 class InvalidError(Error, ValueError):
@@ -36,7 +43,16 @@ class MissingFileError(FileError, FileNotFoundError):
     """A file or its folder does not exist."""
 
 
-def make(number: int, message: str, system_error: int) -> Error:
+def spell(name: str, value: str) -> str:
+    """An option in a message. Empty for one that the package lacks."""
+    if name not in {*Options.__annotations__, "op"}:
+        return ""
+    return f"{name}={json.dumps(value) if value[:1].isalpha() else value}"
+
+
+def make(
+    number: int, message: str, system_error: int, path: Path | None, line: int, option: str
+) -> Error:
     code = _CODES[number - 1]
     error: Error
     if code == "io":
@@ -45,5 +61,6 @@ def make(number: int, message: str, system_error: int) -> Error:
         error = InvalidError(message)
     else:
         error = DamagedError(message) if code in ("damaged", "not_a_filter") else Error(message)
-    error.code = code
+    error.code, error.path, error.line = code, path, line or None
+    error.option = option if spell(option, "") else None
     return error

@@ -51,7 +51,7 @@ class Filter(_core.Reader):
 
         A counting filter or a tally takes all of them or none.
         """
-        for batch in batches(keys, whole=self._kind() in ("counting", "tally")):
+        for batch in batches(keys, whole=self._counts()):
             self._writer().add_many(batch)
 
     def remove(self, key: Key) -> None:

@@ -1,0 +1,197 @@
+#include "input/chunk_reader.h"
+
+#include <unistd.h>
+
+#include <array>
+
+#include "base/message.h"
+#include "format/header.h"
+#include "input/table.h"
+
+namespace bitsieve {
+namespace {
+
+// The length of the longest start of `text` that is whole lines.
+size_t whole_lines(std::string_view text, const Dialect& dialect) {
+  const auto* found =
+      static_cast<const char*>(::memrchr(text.data(), dialect.terminator(), text.size()));
+  if (found != nullptr) return found - text.data() + 1;
+  if (dialect.ends != LineEnds::lf_or_cr || text.empty()) return 0;
+  // A CR at the very end may be half of a CRLF.
+  found = static_cast<const char*>(::memrchr(text.data(), '\r', text.size() - 1));
+  return found != nullptr ? found - text.data() + 1 : 0;
+}
+
+}  // namespace
+
+char* Chunk::make_room(size_t bytes) {
+  buffer.reserve(bytes + kTextPadding + 1);
+  return buffer.data<char>();
+}
+
+void Chunk::load() {
+  if (file) file->read_exactly(offset, make_room(size), size);
+}
+
+class ChunkReader::Source {
+ public:
+  Source(const Input& input, KeyRule rule, const fs::path& path, std::function<void()> check)
+      : file_(path, std::move(check)), raw_(file_), text_(&raw_) {
+    const fs::path& name = file_.file()->name();
+    stack(open_archive(*text_, name));
+    if (text_->starts_with(kMagic)) {
+      fail(ErrorCode::bad_key, name, "this is a filter file, not a list of keys");
+    }
+    if (rule != KeyRule::bytes || input.column || !input.encoding.empty())
+      stack(open_decoder(*text_, name, input.encoding));
+    dialect_ = std::make_shared<const Dialect>(read_dialect(input, rule, name, *text_));
+  }
+
+  bool next(Chunk& chunk) {
+    chunk.dialect = dialect_;
+    chunk.first = std::exchange(first_, false);
+    chunk.overflow = nullptr;
+    chunk.file = nullptr;
+    if (chunk.buffer.size() > 4 * kChunkBytes) chunk.buffer = Buffer();
+    return skip_ahead(chunk) || read(chunk) || (chunk.first && !dialect_->header.empty());
+  }
+
+  bool ready(int milliseconds) { return ended_ || text_->ready(milliseconds); }
+  u64 position() const { return file_.position(); }
+
+ private:
+  void stack(std::unique_ptr<Stream> layer) {
+    if (!layer) return;
+    auto lookahead = std::make_unique<Lookahead>(*layer);
+    text_ = lookahead.get();
+    layers_.push_back(std::move(layer));
+    layers_.push_back(std::move(lookahead));
+  }
+
+  // In a plain file, only the place of the cut is found here. The copying, which costs far more,
+  // is left to the threads.
+  bool skip_ahead(Chunk& chunk) {
+    if (!layers_.empty() || dialect_->quoted) return false;
+    const u64 start = file_.position() - raw_.held().size() - carry_.size();
+    if (start + kChunkBytes >= file_.size()) return false;
+    std::array<char, 512> probe{};
+    const u64 probed = start + kChunkBytes - probe.size();
+    file_.file()->read_exactly(probed, probe.data(), probe.size());
+    const size_t cut = whole_lines({probe.data(), probe.size()}, *dialect_);
+    if (cut == 0) return false;
+    chunk.file = file_.file();
+    chunk.offset = start;
+    chunk.size = probed + cut - start;
+    raw_.consume(raw_.held().size());
+    carry_.clear();
+    file_.seek(probed + cut);
+    return true;
+  }
+
+  size_t whole_records(std::string_view text) {
+    if (!dialect_->quoted || text.find('"') == std::string_view::npos)
+      return whole_lines(text, *dialect_);
+    if (text.ends_with('\r')) text.remove_suffix(1);
+    return table_.scan(text, dialect_->delimiter.value_or(','),
+                       dialect_->ends == LineEnds::lf_or_cr, /*find_cells=*/false);
+  }
+
+  bool read(Chunk& chunk) {
+    constexpr size_t kLeastRead = 16;
+    size_t capacity = carry_.size() + kChunkBytes;
+    size_t size = carry_.copy(chunk.make_room(capacity), carry_.size());
+    carry_.clear();
+    chunk.size = 0;
+    for (size_t searched = 0; !ended_;) {
+      char* const data = chunk.buffer.data<char>();
+      const size_t got = text_->read(data + size, capacity - size);
+      ended_ = got == 0;
+      size += got;
+      const bool full = capacity - size < kLeastRead;
+      if (ended_ || !(full || !text_->ready(0))) continue;
+      // A long record is searched again only when more of it may have ended it.
+      const size_t from = std::exchange(searched, size - 1);
+      if (whole_lines({data + from, size - from}, *dialect_) != 0)
+        chunk.size = whole_records({data, size});
+      if (chunk.size != 0) {
+        carry_.assign(data + chunk.size, size - chunk.size);
+        return true;
+      }
+      if (size > kMaxRecordBytes + 1) return overflow(chunk, "is longer than the limit of 64 MiB");
+      if (full) {
+        // Little is read beyond its end. A table is searched from its start, so takes larger steps.
+        capacity += std::max(kChunkBytes, dialect_->quoted ? capacity / 16 : 0);
+        capacity = std::min(capacity, kMaxRecordBytes + 2 * kLeastRead);
+        chunk.make_room(capacity);
+      }
+    }
+    if (size == 0) return false;
+    char* const data = chunk.buffer.data<char>();
+    if (data[size - 1] != dialect_->terminator()) data[size++] = dialect_->terminator();
+    chunk.size = whole_records({data, size});
+    if (chunk.size == 0) return overflow(chunk, "opens a quote that is never closed");
+    carry_.assign(data + chunk.size, size - chunk.size);
+    return true;
+  }
+
+  bool overflow(Chunk& chunk, Fault fault) {
+    chunk.overflow = fault;
+    ended_ = true;
+    return true;
+  }
+
+  FileStream file_;
+  Lookahead raw_;
+  std::vector<std::unique_ptr<Stream>> layers_;
+  Lookahead* text_;
+  std::shared_ptr<const Dialect> dialect_;
+  TableScan table_;
+  std::string carry_;  // The start of a record whose end has not been read.
+  bool first_ = true;
+  bool ended_ = false;
+};
+
+ChunkReader::ChunkReader(const Input& input, KeyRule rule)
+    : input_(input), rule_(rule), paths_(input.files) {
+  check_options(input);
+  if (paths_.empty()) paths_.emplace_back("-");
+  bool all_regular = true;
+  for (const fs::path& path : paths_) {
+    struct stat status {};
+    if (path == "-") {
+      ::fstat(STDIN_FILENO, &status);
+    } else if (::access(path.c_str(), R_OK) != 0 || ::stat(path.c_str(), &status) != 0) {
+      fail_system(path, "open");
+    }
+    all_regular &= S_ISREG(status.st_mode);
+    bytes_total_ += status.st_size;
+  }
+  if (!all_regular) bytes_total_ = 0;
+}
+
+ChunkReader::~ChunkReader() = default;
+
+bool ChunkReader::next(Chunk& chunk) {
+  const auto check = [this] {
+    check_cancel(&stop_);
+    check_cancel(input_.cancel);
+  };
+  for (;;) {
+    check();
+    if (source_ && source_->next(chunk)) return true;
+    bytes_before_ = bytes_done();
+    source_ = nullptr;
+    if (next_path_ == paths_.size()) return false;
+    source_ = std::make_unique<Source>(input_, rule_, paths_[next_path_++], check);
+  }
+}
+
+bool ChunkReader::ready(int milliseconds) {
+  return !source_ || source_->ready(milliseconds);
+}
+
+u64 ChunkReader::bytes_done() const {
+  return bytes_before_ + (source_ ? source_->position() : 0);
+}
+
+}  // namespace bitsieve

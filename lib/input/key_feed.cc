@@ -1,0 +1,81 @@
+#include "input/key_feed.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "base/message.h"
+
+namespace bitsieve {
+namespace {
+
+std::string item_text(const KeyList& list, size_t item) {
+  for (const RangeKey& range : list.ranges()) {
+    if (range.item == item) return interval_text(list.scheme().rule, range.values);
+  }
+  const auto skipped =
+      std::ranges::count_if(list.skips(), [&](const Skip& skip) { return skip.item < item; });
+  return key_text(list.scheme().rule, list.view(), item - skipped);
+}
+
+void pass_on(unsigned thread, const KeyList& list, const TakeKeys& take) {
+  take(thread, list, [&list](size_t item, Fault fault) {
+    fail(ErrorCode::bad_key, "the key {} {}", item_text(list, item), fault);
+  });
+}
+
+}  // namespace
+
+void feed_keys(const KeyScheme& scheme, const Keys& keys, unsigned threads, const TakeKeys& take) {
+  const auto feed = [&](unsigned thread, size_t from, size_t to) {
+    KeyList list(scheme, !scheme.is_hashed());
+    for (size_t at = from; at < to; at += kBatchKeys) {
+      list.take(keys.slice(at, std::min(kBatchKeys, to - at)), true);
+      pass_on(thread, list, take);
+    }
+  };
+  if (threads == 1 || keys.size() <= kKeysPerJob) return feed(0, 0, keys.size());
+  run_jobs(threads, ceil_div(keys.size(), kKeysPerJob), [&](const Job& job) {
+    feed(job.thread, job.number * kKeysPerJob,
+         std::min(keys.size(), (job.number + 1) * kKeysPerJob));
+  });
+}
+
+void feed_key(const KeyScheme& scheme, const Key& key, const TakeKeys& take) {
+  KeyList list(scheme, !scheme.is_hashed());
+  list.take(key.batch(), false);
+  pass_on(0, list, take);
+}
+
+void feed_range(const KeyScheme& scheme, const Key& first, const Key& last, const TakeKeys& take) {
+  KeyList list(scheme, !scheme.is_hashed());
+  list.take_range(first, last);
+  pass_on(0, list, take);
+}
+
+std::function<void(const Job&, const Batch&)> feed_batches(const TakeKeys& take) {
+  return [&take](const Job& job, const Batch& batch) {
+    take(job.thread, batch.keys(),
+         [&batch](size_t item, Fault fault) { batch.reject(item, fault); });
+  };
+}
+
+Exceptions read_exceptions(const KeyScheme& scheme, const std::optional<Input>& input,
+                           const Budget& budget) {
+  if (!input) return {};
+  Scanner scanner(*input, scheme, budget, {.take_ranges = scheme.funnel == Funnel::bytes});
+  ExceptionList list;
+  std::mutex mutex;
+  scanner.run({.batch = [&](const Job&, const Batch& batch) {
+    const std::lock_guard lock(mutex);
+    const KeyView& keys = batch.keys().view();
+    for (size_t i = 0; i < keys.size; ++i)
+      keys.bytes != nullptr ? list.append(keys.bytes[i]) : list.append(keys.value(i));
+    for (const RangeKey& range : batch.keys().ranges()) {
+      for (u128 value = range.values.first; value != range.values.last; ++value) list.append(value);
+      list.append(range.values.last);
+    }
+  }});
+  return Exceptions(std::move(list));
+}
+
+}  // namespace bitsieve

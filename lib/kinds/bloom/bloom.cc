@@ -1,0 +1,183 @@
+#include "kinds/bloom/bloom.h"
+
+#include <atomic>
+#include <cmath>
+
+#include "cells/filter_editor.h"
+#include "hash/mix.h"
+#include "kinds/hashed/hashed_kind.h"
+#include "kinds/table.h"
+
+namespace bitsieve {
+namespace {
+
+BlockShape shape_of(unsigned k) {
+  return {kLinesPerPage, kWordsPerLine, 64, k / kWordsPerLine};
+}
+
+BloomGeometry bloom_geometry(const SegmentEntry& entry) {
+  return {static_cast<u32>(entry.pages()), entry.k / kWordsPerLine, mix(entry.salt)};
+}
+
+class BloomLayout final : public Layout {
+ public:
+  explicit BloomLayout(BloomGeometry geometry)
+      : Layout(geometry.pages, kMaxU64), geometry_(geometry) {}
+
+  void test(const u8* pages, std::span<const u64> spots, bool* hits) const override {
+    kernels().bloom_test(pages, geometry_, spots, hits);
+  }
+
+  void add(Pages pages, std::span<const u64> spots) const override {
+    kernels().bloom_add(pages, geometry_, spots);
+  }
+
+  // Every word gets its OR, needed or not: a branch on each bit costs more than the operation.
+  Change add_shared(u8* pages, std::span<const u64> spots) const override {
+    const auto each_line = [&](size_t i, auto visit) {
+      BloomProbe probe(spots[i], geometry_);
+      for (unsigned line = 0; line < geometry_.lines; ++line, probe.next()) {
+        visit(reinterpret_cast<u64*>(pages + probe.line() * kLineBytes), probe);
+      }
+    };
+    with_prefetch(
+        spots.size(), kLinesAhead / 4,
+        [&](size_t i) { each_line(i, [](u64* line, auto&) { prefetch(line); }); },
+        [&](size_t i) {
+          each_line(i, [](u64* line, const BloomProbe& probe) {
+            for (unsigned w = 0; w < kWordsPerLine; ++w) {
+              std::atomic_ref(line[w]).fetch_or(probe.mask(w), std::memory_order_relaxed);
+            }
+          });
+        });
+    return {};
+  }
+
+ private:
+  BloomGeometry geometry_;
+};
+
+class BloomEditor final : public FilterEditor {
+ public:
+  using FilterEditor::FilterEditor;
+
+ private:
+  bool grows() const override { return true; }
+
+  void grow(size_t seen, u64 keys_coming) override {
+    file().grow(seen, [&] {
+      std::vector<SegmentEntry> entries;
+      u64 held = 0;
+      for (const Segment* segment : store().segments()) {
+        entries.push_back(segment->entry());
+        // The count is only a number in the header. The cells are there, and bound it.
+        held += std::min(segment->keys(), segment->entry().cells);
+      }
+      const auto entry = next_bloom_segment(store().header().fpr, entries, held, keys_coming);
+      if (!entry) {
+        fail(ErrorCode::full, store().name(),
+             "cannot grow any more and keep its rate of {}; `bitsieve build` makes one filter from "
+             "all the keys",
+             store().header().fpr);
+      }
+      return *entry;
+    });
+  }
+};
+
+class BloomKind final : public HashedKind {
+ public:
+  constexpr BloomKind()
+      : HashedKind({Kind::bloom, "bloom", 1, {.cells = "bits", .in_place = true}}) {}
+
+  bool has_many_segments() const override { return true; }
+
+  bool accepts(const KeyScheme& /*scheme*/, std::span<const SegmentEntry> /*before*/,
+               const SegmentEntry& entry) const override {
+    return entry.cells % kPageBits == 0 && entry.k % kWordsPerLine == 0 && entry.k != 0 &&
+           entry.k <= kMaxBloomLines * kWordsPerLine;
+  }
+
+  std::unique_ptr<Layout> layout(const KeyScheme& /*scheme*/,
+                                 const SegmentEntry& entry) const override {
+    return std::make_unique<BloomLayout>(bloom_geometry(entry));
+  }
+
+  Shortcuts shortcuts(const SegmentEntry& entry) const override {
+    const BloomGeometry geometry = bloom_geometry(entry);
+    return {geometry, kernels().bloom_tester(geometry), kernels().bloom_test_integers};
+  }
+
+  SegmentEntry size(const KeyScheme& /*scheme*/, const Sizing& sizing) const override {
+    BlockShape shape = shape_of(0);
+    shape.lines = choose_lines(shape, sizing.fpr.value_or(kDefaultFpr), kMaxBloomLines);
+    return size_blocks(shape, sizing, kMaxPages);
+  }
+
+  double rate(const KeyScheme& /*scheme*/, const SegmentEntry& entry, double keys) const override {
+    return block_rate(shape_of(entry.k), entry.pages(), keys);
+  }
+
+  // The sum of each page tells how many keys it holds.
+  double present_rate(const KeyScheme& /*scheme*/, const SegmentEntry& entry,
+                      const SumHistogram& sums, u64 occupied) const override {
+    double page_rates = 0;
+    for (u64 sum = 1; sum < sums.pages().size(); ++sum) {
+      const u32 pages = sums.pages()[sum];
+      if (pages == 0) continue;
+      const double keys =
+          std::log1p(-ratio(sum, kPageBits)) / std::log1p(-ratio(entry.k, kPageBits));
+      page_rates +=
+          pages * (sum >= kPageBits ? 1 : rate_in_page(shape_of(entry.k), std::llround(keys)));
+    }
+    return page_rates / static_cast<double>(entry.pages()) +
+           estimate_keys(entry, occupied) * 0x1p-64;
+  }
+
+  // Without a capacity, it starts small and grows.
+  void lay_out_empty(const BuildSpec& spec, bool for_plan, Contents& contents) const override {
+    if (spec.fixed || for_plan) return HashedKind::lay_out_empty(spec, for_plan, contents);
+    contents.header.fpr = spec.shape.fpr.value_or(kDefaultFpr);
+    const std::optional<SegmentEntry> first = next_bloom_segment(contents.header.fpr, {}, 0);
+    require(first.has_value(), "a rate so low leaves no room to grow; give <capacity>");
+    contents.place(*first);
+  }
+
+  std::unique_ptr<Editor> edit(WritableStore& file) const override {
+    return std::make_unique<BloomEditor>(file);
+  }
+};
+
+constexpr BloomKind kBloom;
+
+}  // namespace
+
+const KindOps& bloom_kind() {
+  return kBloom;
+}
+
+std::optional<SegmentEntry> next_bloom_segment(double file_fpr,
+                                               std::span<const SegmentEntry> segments,
+                                               u64 keys_held, u64 keys_coming) {
+  // Smaller steps would use up the directory, and slow every lookup, to save little space.
+  constexpr u64 kLeastGrowth = 1 << 17;
+  // A segment stops at 0.95 of its share, so a file that was sized whole has the rest to give.
+  double unspent = file_fpr;
+  for (const SegmentEntry& entry : segments) unspent -= 0.95 * entry.fpr;
+  // Its limit lies a little below its capacity at a high rate.
+  const u64 least = std::max(kLeastGrowth, keys_coming + keys_coming / 8);
+  u64 keys = std::max(least, keys_held / 8);
+  // A segment with a small share is itself the result of growth.
+  if (!segments.empty() && segments.back().fpr < file_fpr / 7) {
+    keys = std::max(keys, 2 * std::min(segments.back().capacity, keys_held));
+  }
+  const auto share = [&] { return unspent / 8 + static_cast<double>(keys) * 0x1p-64 / 0.9; };
+  while (keys > least && share() > unspent / 2) keys = std::max(least, keys / 2);
+  if (segments.size() == kMaxSegments || share() > unspent / 2) return std::nullopt;
+  SegmentEntry entry = kBloom.size({}, {.keys = keys, .keys_are_promise = true, .fpr = share()});
+  const auto salted = std::ranges::find_if(segments, &SegmentEntry::salt);
+  if (salted != segments.end()) entry.salt = make_salt(entry, salted->salt);
+  return entry;
+}
+
+}  // namespace bitsieve

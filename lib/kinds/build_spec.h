@@ -1,0 +1,38 @@
+// From a caller's Shape and BuildOptions to what goes into a header, with every option checked.
+#pragma once
+
+#include <bitsieve/shape.h>
+
+#include "base/message.h"
+#include "format/header.h"
+#include "os/budget.h"
+
+namespace bitsieve {
+
+class KindOps;
+
+struct BuildSpec {
+  BuildSpec(const Shape& given, const BuildOptions& options);
+
+  const KeyScheme& scheme() const { return header.scheme; }
+  // Throws if a build of `file` has too few distinct keys.
+  void require_keys(const fs::path& file, u64 keys) const;
+
+  const KindOps* kind = nullptr;
+  Header header;
+  ShapeOptions shape;
+  std::optional<SegmentEntry> fixed;  // The size is stated, or is another file's.
+  std::optional<Interval> range;      // The values are stated, or are another file's.
+  bool seeded = false;
+  std::optional<u64> min_keys;
+  bool rule_is_default = false;  // It is `text`, and no one has said so.
+};
+
+Resources resources_of(const BuildOptions& options);
+
+template <class... Args>
+void require(bool holds, Wording<Args...> wording, const Args&... args) {
+  if (!holds) fail(ErrorCode::invalid_argument, wording, args...);
+}
+
+}  // namespace bitsieve

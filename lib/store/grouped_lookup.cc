@@ -1,0 +1,31 @@
+#include "store/grouped_lookup.h"
+
+namespace bitsieve {
+
+GroupedLookup::GroupedLookup(const Budget& budget, size_t record_bytes, u64 last_place,
+                             unsigned records_per_key)
+    : budget_(budget), needs_all_(records_per_key > 1) {
+  Partitioner::Options options{.memory = budget.of(share::kLookups), .lanes = budget.threads};
+  options.record_bytes = record_bytes;
+  options.last_key = last_place;
+  records_.emplace(budget, options);
+  std::error_code unknown;
+  disk_room_ = std::min<u64>(16 * kGiB, fs::space(budget.temp_dir, unknown).available / 4);
+  room_ = std::min(
+      8 * budget.of(share::kAnswers),
+      std::max(disk_room_, budget.of(share::kQueuedInput)) / (record_bytes * records_per_key));
+}
+
+u64 GroupedLookup::add(unsigned thread, const HashedKeys& keys) {
+  const u64 first = size_.fetch_add(keys.size);
+  put(records_->lane(thread), first, keys);
+  return first;
+}
+
+void GroupedLookup::resolve() {
+  marks_ = BitSet(size_, Buffer::Use::dense);
+  test(*records_);
+  records_.reset();
+}
+
+}  // namespace bitsieve

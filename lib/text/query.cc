@@ -1,0 +1,154 @@
+// Answers files of keys.
+#include "lookup/filter.h"
+#include "lookup/lookup.h"
+#include "text/printer.h"
+#include "text/rounds.h"
+
+namespace bitsieve {
+namespace {
+
+class Query {
+ public:
+  Query(const CurrentFile& filter, const KeyScheme& scheme, const Input& input,
+        const QueryOptions& options, const Sink& out)
+      : filter_(filter),
+        options_(options),
+        out_(out),
+        budget_(filter.store()->budget()),
+        scanner_(input, scheme, budget_, {.go_on = true}),
+        slots_(scanner_.slots()) {}
+
+  void answer_input() {
+    while (!scanner_.exhausted() &&
+           (filter_.store()->fits_in_memory() ? answer_directly() : answer_grouped()))
+      continue;
+  }
+
+  void answer_keys(std::span<const std::string> keys, const Input& input) {
+    const Dialect plain = line_dialect(input, filter_.store()->scheme().rule, "(-e)");
+    const auto dialect = std::make_shared<const Dialect>(plain);
+    std::string text;
+    for (const std::string& key : keys) (text += key) += plain.terminator();
+    scanner_.run(answering([&](const Job& job, Chunk& chunk) {
+      if (job.number != 0) return false;
+      chunk.size = text.copy(chunk.make_room(text.size()), text.size());
+      chunk.dialect = dialect;
+      chunk.first = true;
+      slots_[job.slot].store = filter_.store();
+      return true;
+    }));
+  }
+
+  InputStats stats() const {
+    InputStats stats = scanner_.stats();
+    stats.selected = selected_;
+    return stats;
+  }
+
+ private:
+  struct Slot {
+    std::shared_ptr<const Store> store;
+    Printer printer;
+  };
+
+  // `round` is null unless the batches have been gathered in it for `grouped`.
+  Scanner::Stages answering(const Scanner::Supply& supply, Round* round = nullptr,
+                            const Lookup* grouped = nullptr) {
+    return {
+        .supply = supply,
+        .begin = [this](const Job& job,
+                        const Chunk& chunk) { slots_[job.slot].printer.start(chunk); },
+        .batch =
+            [=, this](const Job& job, const Batch& batch) {
+              if (round != nullptr)
+                return answer_batch(job, batch, *grouped, round->first_key(job));
+              answer_batch(job, batch, Lookup(*slots_[job.slot].store), 0);
+            },
+        .finish =
+            [this](const Job& job, const Chunk& chunk) {
+              Slot& slot = slots_[job.slot];
+              slot.store = nullptr;
+              if (options_.print == Print::lines) header_.before(chunk, out_);
+              slot.printer.print(out_);
+              selected_ += slot.printer.selected();
+              return !(options_.stop_at_first && selected_ != 0);
+            },
+    };
+  }
+
+  // Each of these two returns false if the query has what it wanted.
+  bool answer_directly() {
+    bool swapped_for_large = false;
+    const Scanner::Supply read =
+        scanner_.until([&](const Job&) { return swapped_for_large; }, false);
+    return scanner_.run(answering([&](const Job& job, Chunk& chunk) {
+      if (!read(job, chunk)) return false;
+      slots_[job.slot].store = filter_.store(/*at_once=*/true);
+      swapped_for_large = !slots_[job.slot].store->fits_in_memory();
+      return true;
+    }));
+  }
+
+  bool answer_grouped() {
+    std::shared_ptr<const Store> store = filter_.store();
+    const size_t segments = store->segments().size();
+    std::optional<Lookup> lookup(std::in_place, *store, budget_);
+    const auto gather = [&](const Job& job, const Batch& batch) {
+      return lookup->gather(job.thread, batch.keys());
+    };
+    Round round(scanner_, budget_);
+    // With -q, an early round may hold the answer.
+    round.read(lookup->groups(), gather, [&] {
+      return options_.stop_at_first && lookup->groups().size() > scanner_.stats().keys;
+    });
+    // The last keys may have been added after the file grew, or be meant for its successor.
+    if (auto now = filter_.store(/*at_once=*/true);
+        now != store || now->segments().size() != segments) {
+      lookup.emplace(*now, budget_);
+      store = std::move(now);
+      round.gather_again(gather);
+    }
+    lookup->resolve();
+    return round.answer(answering({}, &round, &*lookup));
+  }
+
+  void answer_batch(const Job& job, const Batch& batch, const Lookup& lookup, u64 first) {
+    Slot& slot = slots_[job.slot];
+    const KeyList& keys = batch.keys();
+    std::array<bool, kBatchKeys> hits;
+    lookup.answer(keys, hits.data(), first);
+    // A record without a valid key is neither present nor absent.
+    for (size_t i = 0, size = keys.view().size; options_.invert && i < size; ++i)
+      hits[i] = !hits[i];
+    keys.spread(hits.data());
+    slot.printer.count(batch, hits.data());
+    if (options_.print == Print::lines) slot.printer.lines(batch, hits.data());
+    if (options_.print == Print::answers) slot.printer.answers(batch, hits.data());
+  }
+
+  const CurrentFile& filter_;
+  QueryOptions options_;
+  const Sink& out_;
+  Budget budget_;
+  Scanner scanner_;
+  std::vector<Slot> slots_;
+  HeaderEcho header_;
+  u64 selected_ = 0;
+};
+
+}  // namespace
+
+InputStats Filter::query(const Input& input, const QueryOptions& options, const Sink& out) const {
+  Query query(*impl_, impl_->scheme(), input, options, out);
+  query.answer_input();
+  return query.stats();
+}
+
+InputStats Filter::query(std::span<const std::string> keys, const Input& reporting,
+                         const QueryOptions& options, const Sink& out) const {
+  Query query(*impl_, impl_->scheme(), reporting, options, out);
+  query.answer_keys(keys, reporting);
+  return query.stats();
+}
+
+}  // namespace bitsieve

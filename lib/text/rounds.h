@@ -1,0 +1,53 @@
+// Reading input in rounds, for a file beyond the budget: a round's keys are gathered, then answered
+// all together in the order of the file, and then its chunks are read a second time.
+#pragma once
+
+#include <exception>
+
+#include "input/scanner.h"
+#include "store/grouped_lookup.h"
+#include "text/chunk_queue.h"
+
+namespace bitsieve {
+
+class Round {
+ public:
+  static constexpr u64 kMostChunks = 1 << 20;
+
+  // Puts a batch's keys in a GroupedLookup, and returns the number of the first.
+  using Gather = std::function<u64(const Job&, const Batch&)>;
+
+  Round(Scanner& scanner, const Budget& budget)
+      : scanner_(scanner), budget_(budget), queue_(budget), slots_(scanner.slots()) {}
+
+  // Reads until the lookup is full, the input pauses or ends, or `enough` is true.
+  void read(const GroupedLookup& lookup, const Gather& gather,
+            const std::function<bool()>& enough = {});
+  // For another lookup, when the file has changed meanwhile.
+  void gather_again(const Gather& gather);
+  // Scans the chunks with these stages, which have no `supply`. False if `finish` ended it. For a
+  // broken input, it throws only after it has answered what came before.
+  bool answer(Scanner::Stages stages);
+  // Once for each batch of answer(): what `gather` returned for it.
+  u64 first_key(const Job& job) {
+    return slots_[job.slot].item.first_keys[slots_[job.slot].batch++];
+  }
+
+ private:
+  struct Slot {
+    ChunkQueue::Item item;
+    size_t batch = 0;
+  };
+  using Supply = Scanner::Supply;
+
+  void gather_from(const Supply& supply, const Gather& gather, bool again);
+  Supply recall();
+
+  Scanner& scanner_;
+  const Budget& budget_;
+  ChunkQueue queue_;
+  std::vector<Slot> slots_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace bitsieve
