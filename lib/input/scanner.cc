@@ -18,7 +18,6 @@ Scanner::Scanner(const Input& input, const KeyScheme& scheme, const Budget& budg
       options_(options),
       chunks_(slots()),
       reports_(slots()) {
-  parsers_.reserve(budget.threads);
   for (unsigned i = 0; i < budget.threads; ++i) parsers_.emplace_back(scheme, options.take_ranges);
 }
 

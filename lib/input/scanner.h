@@ -1,6 +1,7 @@
 // Reads keys from files on all threads, and keeps what must be in order in order.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <vector>
 
@@ -56,7 +57,7 @@ class Scanner {
   const Budget& budget_;
   Options options_;
   std::optional<ChunkReader> reader_;
-  std::vector<ChunkParser> parsers_;
+  std::deque<ChunkParser> parsers_;
   std::vector<Chunk> chunks_;
   std::vector<ChunkReport> reports_;
   u64 lines_ = 0;  // Of the present input, before the chunk that is being finished.
