@@ -8,11 +8,9 @@
 namespace bitsieve {
 
 // While it lasts, is_held() is true of the object that it got. A thread has one at a time.
-class Hazard {
+class Hazard : Pinned {
  public:
   Hazard() : slot_(own_slot()) {}
-  Hazard(const Hazard&) = delete;
-  Hazard& operator=(const Hazard&) = delete;
   ~Hazard() { slot_.store(nullptr, std::memory_order_release); }
 
   template <class T>

@@ -58,4 +58,10 @@ template <std::same_as<fs::path> Path, class... Args>
   throw Error(code, path, 0, phrase(wording, args...));
 }
 
+// For what a caller has asked for.
+template <class... Args>
+void require(bool holds, Wording<Args...> wording, const Args&... args) {
+  if (!holds) fail(ErrorCode::invalid_argument, wording, args...);
+}
+
 }  // namespace bitsieve

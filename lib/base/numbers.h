@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <boost/core/noncopyable.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -14,6 +15,9 @@ using u64 = std::uint64_t;
 using i64 = std::int64_t;
 using u128 = __uint128_t;
 using std::size_t;
+
+// A base for what others point into, and so is neither copied nor moved.
+using Pinned = boost::noncopyable;
 
 // Pages are used in place, as little-endian words, and whole files are mapped.
 static_assert(std::endian::native == std::endian::little && sizeof(size_t) == 8);

@@ -35,41 +35,32 @@ class Builder::Impl {
 
   const KeyScheme& scheme() const { return spec_.scheme(); }
 
-  // Runs one call, and closes the builder unless it succeeds.
-  template <class Call>
-  auto guarded(Call call) {
-    if (!std::exchange(usable_, false)) {
-      fail(ErrorCode::invalid_argument, name_, "this builder has failed or has committed already");
-    }
-    auto result = call();
-    usable_ = collector_ != nullptr;
-    return result;
-  }
+  unsigned threads() const { return budget_.threads; }
 
   // `feed` passes a caller's keys to its argument.
   template <class Feed>
   void add(bool texts, Feed feed) {
-    guarded([&] {
-      feed([&](unsigned thread, const KeyList& list, const Reject& reject) {
-        if (spec_.rule_is_default && texts) look_for_wrong_rule(list, reject);
-        take(thread, list, reject);
-      });
-      return true;
+    begin_call();
+    feed([&](unsigned thread, const KeyList& list, const Reject& reject) {
+      if (spec_.rule_is_default && texts) look_for_wrong_rule(list, reject);
+      take(thread, list, reject);
     });
+    usable_ = true;
   }
 
-  unsigned threads() const { return budget_.threads; }
-
   InputStats add(const Input& input) {
+    begin_call();
     Scanner scanner(input, scheme(), budget_, {.take_ranges = !scheme().is_hashed()});
-    scanner.run({.batch = [this, feed = feed_batches(take_)](const Job& job, const Batch& batch) {
+    scanner.run({.batch = [this](const Job& job, const Batch& batch) {
       if (spec_.rule_is_default) look_for_wrong_rule(batch);
-      feed(job, batch);
+      take(job.thread, batch.keys(), batch.rejecter());
     }});
+    usable_ = true;
     return scanner.stats();
   }
 
   Info commit() {
+    begin_call();
     collector_->write(output_, [&](u64 keys) { spec_.require_keys(name_, keys); });
     collector_ = nullptr;
     output_.contents.exceptions = exceptions_.sorted();
@@ -77,6 +68,12 @@ class Builder::Impl {
   }
 
  private:
+  // The builder stays closed unless the call succeeds.
+  void begin_call() {
+    if (!std::exchange(usable_, false))
+      fail(ErrorCode::invalid_argument, name_, "this builder has failed or has committed already");
+  }
+
   void take(unsigned thread, const KeyList& list, const Reject& reject) {
     Admission admission{exceptions_};
     if (!scheme().is_hashed())
@@ -95,9 +92,6 @@ class Builder::Impl {
   Exceptions exceptions_;
   std::unique_ptr<Collector> collector_;
   bool usable_ = true;
-  TakeKeys take_ = [this](unsigned thread, const KeyList& list, const Reject& reject) {
-    take(thread, list, reject);
-  };
 };
 
 Builder::Builder(const fs::path& file, const Shape& shape, const BuildOptions& options)
@@ -117,7 +111,7 @@ void Builder::add(Keys keys) {
 }
 
 InputStats Builder::add(const Input& input) {
-  return impl_->guarded([&] { return impl_->add(input); });
+  return impl_->add(input);
 }
 
 void Builder::add_range(Key first, Key last) {
@@ -125,7 +119,7 @@ void Builder::add_range(Key first, Key last) {
 }
 
 Info Builder::commit() {
-  return impl_->guarded([&] { return impl_->commit(); });
+  return impl_->commit();
 }
 
 Info create(const fs::path& file, const Shape& shape, const BuildOptions& options) {

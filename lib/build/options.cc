@@ -14,8 +14,7 @@ std::optional<T> parsed(const std::optional<std::string>& text, T (*parse)(std::
 
 std::optional<unsigned> small_count(const NamedOptions& options, const char* name) {
   const std::optional<u64> value = options.count(name);
-  if (value > std::numeric_limits<unsigned>::max())
-    fail(ErrorCode::invalid_argument, "<{}> is too large", name);
+  require(value <= std::numeric_limits<unsigned>::max(), "<{}> is too large", name);
   return value;
 }
 

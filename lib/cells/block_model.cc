@@ -51,6 +51,24 @@ double safe_share(const BlockShape& shape, u64 pages, double share) {
   return std::min(share, 1 / (1 + 4.8 * shape.lines / std::sqrt(lines)));
 }
 
+// The fewest lines a key that cost little more than the textbook size, since each line is a cache
+// miss. It depends on the rate alone, so that filters built apart are often alike.
+unsigned choose_lines(BlockShape shape, double fpr, unsigned most_lines) {
+  const double textbook_load = static_cast<double>(shape.cells_per_page()) * std::numbers::ln2 *
+                               std::numbers::ln2 / -std::log(fpr);
+  unsigned best = 1;
+  double best_rate = 2;
+  for (shape.lines = 1; shape.lines <= most_lines; ++shape.lines) {
+    const double rate = rate_at_load(shape, std::round(textbook_load / kTolerableSize));
+    if (rate <= kBuiltShare * fpr) return shape.lines;
+    // Where none is that small, a line has to earn its cache miss.
+    if (rate > 0.8 * best_rate) break;
+    best = shape.lines;
+    best_rate = rate;
+  }
+  return best;
+}
+
 }  // namespace
 
 double rate_in_page(const BlockShape& shape, u64 keys) {
@@ -72,38 +90,23 @@ double block_rate(const BlockShape& shape, u64 pages, double keys) {
   return std::min(1.0, rate_at_load(shape, keys / static_cast<double>(pages)) + keys * 0x1p-64);
 }
 
-unsigned choose_lines(BlockShape shape, double fpr, unsigned most_lines) {
-  const double textbook_load = static_cast<double>(shape.cells_per_page()) * std::numbers::ln2 *
-                               std::numbers::ln2 / -std::log(fpr);
-  unsigned best = 1;
-  double best_rate = 2;
-  for (shape.lines = 1; shape.lines <= most_lines; ++shape.lines) {
-    const double rate = rate_at_load(shape, std::round(textbook_load / kTolerableSize));
-    if (rate <= kBuiltShare * fpr) return shape.lines;
-    // Where none is that small, a line has to earn its cache miss.
-    if (rate > 0.8 * best_rate) break;
-    best = shape.lines;
-    best_rate = rate;
-  }
-  return best;
-}
-
-SegmentEntry size_blocks(const BlockShape& shape, const Sizing& sizing, u64 most_pages) {
+SegmentEntry size_blocks(BlockShape shape, const Sizing& sizing) {
   const double fpr = sizing.fpr.value_or(kDefaultFpr);
+  shape.lines = choose_lines(shape, fpr, shape.lines);
   const auto holds = [&](u64 pages, u64 keys, double share) {
     return block_rate(shape, pages, static_cast<double>(keys)) <=
            fpr * safe_share(shape, pages, share);
   };
-  if (sizing.keys > kMaxWordValue || !holds(most_pages, sizing.keys, kBuiltShare)) {
+  if (sizing.keys > kMaxWordValue || !holds(kMaxPages, sizing.keys, kBuiltShare)) {
     const bool hash_limits = static_cast<double>(sizing.keys) * 0x1p-64 > fpr / 2;
     fail(ErrorCode::invalid_argument, "{} keys at a rate of {}{}; raise <fpr>, or split the keys",
          sizing.keys, fpr,
          hash_limits ? " are beyond a 64-bit hash"
                      : phrase(" need more than the largest filter, {}",
-                              size_text(most_pages * shape.cells_per_page() / 8)));
+                              size_text(kMaxPages * shape.cells_per_page() / 8)));
   }
-  u64 enough = std::min(most_pages, 1 + sizing.keys * 16 / shape.cells_per_page());
-  while (!holds(enough, sizing.keys, kBuiltShare)) enough = std::min(most_pages, 2 * enough);
+  u64 enough = std::min(kMaxPages, 1 + sizing.keys * 16 / shape.cells_per_page());
+  while (!holds(enough, sizing.keys, kBuiltShare)) enough = std::min(kMaxPages, 2 * enough);
   const u64 pages =
       1 + last_where(0, enough - 1, [&](u64 n) { return !holds(n, sizing.keys, kBuiltShare); });
   const auto most_keys = [&](double share) {

@@ -33,12 +33,9 @@ double rate_in_page(const BlockShape& shape, u64 keys);
 // The expected rate of a whole segment, with the floor that a 64-bit hash sets.
 double block_rate(const BlockShape& shape, u64 pages, double keys);
 
-// The fewest lines a key that cost little more than the textbook size, since each line is a cache
-// miss. It depends on the rate alone, so that filters built apart are often alike.
-unsigned choose_lines(BlockShape shape, double fpr, unsigned most_lines);
-
 // The smallest segment that holds the keys at 0.9 of the rate; its limit is where it reaches 0.95.
-SegmentEntry size_blocks(const BlockShape& shape, const Sizing& sizing, u64 most_pages);
+// A key takes at most the lines of `shape`.
+SegmentEntry size_blocks(BlockShape shape, const Sizing& sizing);
 
 // How many of the keys from number `from` to number `to` a writer will see as new and count: the
 // rest look present already.

@@ -15,11 +15,6 @@ constexpr u64 kStretchBytes = kHugePageBytes;
 // Clearing a stretch takes about as long as sorting this many keys.
 constexpr u32 kBusy = 16 * kKiB;
 
-template <unsigned kBits>
-struct PlainCells final : CellLayout<kBits> {
-  explicit PlainCells(u64 cells) : CellLayout<kBits>(cells) {}
-};
-
 u64 image_bytes(unsigned cell_bits, u64 cells) {
   return ceil_div(cells, kPageBits / cell_bits) * kPageBytes;
 }
@@ -47,9 +42,9 @@ CellImage::CellImage(unsigned cell_bits, u64 cells, const Budget& budget)
                         .lanes = budget.threads}),
       lanes_(budget.threads * sizeof(Lane)) {
   if (cell_bits == 1) {
-    plain_ = std::make_unique<PlainCells<1>>(cells);
+    plain_ = std::make_unique<CellLayout<1>>(cells);
   } else {
-    plain_ = std::make_unique<PlainCells<2>>(cells);
+    plain_ = std::make_unique<CellLayout<2>>(cells);
   }
 }
 

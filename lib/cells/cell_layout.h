@@ -10,6 +10,9 @@ namespace bitsieve {
 template <unsigned kBits>
 class CellLayout : public Layout {
  public:
+  explicit CellLayout(u64 cells, unsigned spots_per_key = 1)
+      : Layout(page_factor_for(kPageBits / kBits), cells - 1, spots_per_key) {}
+
   void test(const u8* pages, std::span<const u64> spots, bool* hits) const override {
     // An outside spot reads the first spot that is inside, whose page has been checked.
     const u64 last = last_spot();
@@ -59,9 +62,6 @@ class CellLayout : public Layout {
   }
 
  protected:
-  explicit CellLayout(u64 cells, unsigned spots_per_key = 1)
-      : Layout(page_factor_for(kPageBits / kBits), cells - 1, spots_per_key) {}
-
   static unsigned get(const u8* pages, u64 cell) {
     return __atomic_load_n(pages + cell / kPerByte, __ATOMIC_RELAXED) >> shift_of(cell) & kTop;
   }

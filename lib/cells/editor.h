@@ -10,10 +10,8 @@ class StagedChange;
 
 // Changes the cells of a file in place, with its counts and its growth. Safe from any number of
 // threads.
-class Editor {
+class Editor : Pinned {
  public:
-  Editor(const Editor&) = delete;
-  Editor& operator=(const Editor&) = delete;
   virtual ~Editor() = default;
 
   WritableStore& file() const { return file_; }
@@ -40,8 +38,7 @@ class Editor {
   // The steps of a staged change. The pages of `spots` must be open.
   virtual void add_spots(const Segment& segment, std::span<const u64> spots) = 0;
   // Opens the pages of the values, and with `add`, counts each value in.
-  virtual void reach_range(const WritableStore::Change& /*change*/, const Interval& /*values*/,
-                           bool /*add*/) {}
+  virtual void reach_range(const WritableStore::Change&, const Interval&, bool /*add*/) {}
   // How many of the stretch's keys could not be removed.
   virtual u64 count_absent(const SpotSpace::Stretch& stretch) const;
   // Throws if a remove that passes over so many absent keys would not be safe.

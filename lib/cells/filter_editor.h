@@ -28,7 +28,7 @@ class FilterEditor : public Editor {
   // Appends a segment with room for `keys_coming`, unless the file no longer has `seen` segments.
   virtual void grow(size_t /*seen*/, u64 /*keys_coming*/) {}
   // Throws if the segment cannot take the keys, though its count says so.
-  virtual void require_room(const Segment& /*segment*/, u64 /*keys*/) const {}
+  virtual void require_room(const Segment&, u64 /*keys*/) const {}
 
   StoreLocks locks_;
 };

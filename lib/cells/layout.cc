@@ -44,18 +44,6 @@ void look_up_spots(const Segment& segment, std::span<const u64> spots, bool* hit
 
 }  // namespace
 
-std::span<const u64> Layout::locate(const HashedKeys& keys, u64* /*room*/) const {
-  return keys.first();
-}
-
-bool Layout::test_keys(const u8* /*pages*/, const HashedKeys& /*keys*/, bool* /*hits*/) const {
-  return false;
-}
-
-std::optional<u64> Layout::remove(Pages /*pages*/, u64 /*spot*/) const {
-  return std::nullopt;
-}
-
 void Layout::find(const Segment& segment, const HashedKeys& keys, bool* hits) const {
   if (segment.all_checked() && test_keys(segment.data(), keys, hits)) return;
   const unsigned k = spots_per_key();

@@ -40,7 +40,9 @@ class Layout : public Finder {
   u64 page_of(u64 spot) const { return scale(spot, page_factor_); }
 
   // Each key's spots in turn. `room` holds them all, and is not used if they are the hashes.
-  virtual std::span<const u64> locate(const HashedKeys& keys, u64* room) const;
+  virtual std::span<const u64> locate(const HashedKeys& keys, u64* /*room*/) const {
+    return keys.first();
+  }
   // Calls `take(first_key, spots)` for slices of a batch that have at most kBatchKeys spots.
   template <class Take>
   void each_slice(const HashedKeys& keys, Take take) const {
@@ -53,14 +55,16 @@ class Layout : public Finder {
 
   virtual void test(const u8* pages, std::span<const u64> spots, bool* hits) const = 0;
   // For whole keys, when every page may be read. False if it has no faster way than test().
-  virtual bool test_keys(const u8* pages, const HashedKeys& keys, bool* hits) const;
+  virtual bool test_keys(const u8* /*pages*/, const HashedKeys&, bool* /*hits*/) const {
+    return false;
+  }
   // With plain stores: no one else may be writing to these pages.
   virtual void add(Pages pages, std::span<const u64> spots) const = 0;
   // With atomic operations.
   virtual Change add_shared(u8* pages, std::span<const u64> spots) const = 0;
   // Atomic too, for a kind that can remove. Returns how many cells it emptied; nothing, with no
   // change, if the spot is absent.
-  virtual std::optional<u64> remove(Pages pages, u64 spot) const;
+  virtual std::optional<u64> remove(Pages, u64 /*spot*/) const { return std::nullopt; }
 
  protected:
   Layout(u64 page_factor, u64 last_spot, unsigned spots_per_key = 1)

@@ -116,7 +116,7 @@ Writer Writer::open(const fs::path& file, const Resources& resources) {
 }
 
 Writer::Impl& Writer::impl() const {
-  if (!impl_) fail(ErrorCode::invalid_argument, "the writer is closed");
+  require(impl_ != nullptr, "the writer is closed");
   if (!impl_->editor().file().in_own_process()) {
     fail(ErrorCode::refused, impl_->editor().store().name(),
          "a writer does not carry over a fork; open it again");

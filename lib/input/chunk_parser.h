@@ -38,6 +38,9 @@ class Batch {
 
   // Reports a valid key as bad after all.
   void reject(size_t record, Fault fault, bool fatal = false) const;
+  auto rejecter() const {
+    return [this](size_t record, Fault fault) { reject(record, fault); };
+  }
 
  private:
   friend class ChunkParser;

@@ -20,10 +20,8 @@ class Decoder final : public Stream {
         name_(std::move(name)),
         encoding_(std::move(encoding)),
         state_(::iconv_open("UTF-8", encoding_.c_str())) {
-    if (reinterpret_cast<std::intptr_t>(state_) == -1) {
-      fail(ErrorCode::invalid_argument, "unknown <encoding> {}; `iconv -l` lists them",
-           quote(encoding_));
-    }
+    require(reinterpret_cast<std::intptr_t>(state_) != -1,
+            "unknown <encoding> {}; `iconv -l` lists them", quote(encoding_));
   }
   ~Decoder() override { ::iconv_close(state_); }
 

@@ -109,9 +109,6 @@ void examine_table(const Input& input, bool tabs, Lookahead& text, Dialect& dial
 }  // namespace
 
 void check_options(const Input& input) {
-  const auto require = [](bool holds, const char* message) {
-    if (!holds) fail(ErrorCode::invalid_argument, "{}", message);
-  };
   require(!(input.field && input.column), "give <field> or <column>, not both");
   require(!input.delimiter || input.field || input.column, "<delimiter> needs <field> or <column>");
   require(!(input.column && input.nul_terminated),

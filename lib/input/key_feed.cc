@@ -54,8 +54,7 @@ void feed_range(const KeyScheme& scheme, const Key& first, const Key& last, cons
 
 std::function<void(const Job&, const Batch&)> feed_batches(const TakeKeys& take) {
   return [&take](const Job& job, const Batch& batch) {
-    take(job.thread, batch.keys(),
-         [&batch](size_t item, Fault fault) { batch.reject(item, fault); });
+    take(job.thread, batch.keys(), batch.rejecter());
   };
 }
 

@@ -10,11 +10,8 @@
 
 namespace bitsieve {
 
-class Stream {
+class Stream : Pinned {
  public:
-  Stream() = default;
-  Stream(const Stream&) = delete;
-  Stream& operator=(const Stream&) = delete;
   virtual ~Stream() = default;
 
   // Waits for at least one byte; 0 is the end. `size` is at least 16.

@@ -74,8 +74,7 @@ void import_bits(ForeignFile& source, const BitArray& array, std::optional<Funne
   const KindOps& kind = classic_kind();
   KeyScheme scheme{KeyRule::bytes, array.hash, funnel.value_or(Funnel::bytes)};
   if (scheme.has_integer_funnel()) scheme.rule = KeyRule::integer;
-  if (const std::string fault = kind.scheme_fault(scheme); !fault.empty())
-    fail(ErrorCode::invalid_argument, "{}", fault);
+  kind.require_scheme(scheme);
   const SegmentEntry planned{.cells = array.m, .k = array.k};
   if (array.bytes > source.left()) source.malformed("it is cut short");
   if (!kind.accepts(scheme, {}, planned) || planned.pages() > kMaxPages) {

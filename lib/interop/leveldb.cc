@@ -31,8 +31,7 @@ constexpr Foreign kLevelDb = {"leveldb", read_leveldb, write_leveldb};
 
 void leveldb_create_filter(std::span<const std::string_view> keys, int bits_per_key,
                            std::string& filter) {
-  if (bits_per_key < 0)
-    fail(ErrorCode::invalid_argument, "the bits for each key cannot be negative");
+  require(bits_per_key >= 0, "the bits for each key cannot be negative");
   const HashId& hash = hash_id(Hash::leveldb);
   const unsigned k = hash.probes_for_stated_bits(bits_per_key);
   const u64 m = hash.fit_bits(round_up(keys.size() * bits_per_key, hash.bit_unit), true);

@@ -144,7 +144,7 @@ class Encoder {
 }  // namespace
 
 void write_roaring(const Store& store, bool wide, const Sink& out) {
-  if (!is_exact(store.kind().id) || store.kind().facts.counts_repeats) {
+  if (!store.kind().facts.exact || store.kind().facts.counts_repeats) {
     fail(ErrorCode::refused, store.name(),
          "a {} file cannot be exported to Roaring; this one can: bitsieve build --kind bitmap -o "
          "FILE KEYS",
@@ -154,7 +154,7 @@ void write_roaring(const Store& store, bool wide, const Sink& out) {
   const Interval allowed =
       addresses ? kIpv4 : Interval{kIntegerZero, kIntegerZero + (wide ? kMaxU64 : 0xffffffff)};
   Encoder encoder(store, wide);
-  each_run(ops_of(store).members(store, kAnyCount, false), [&](const Interval& values) {
+  each_run(*ops_of(store).members(store, kAnyCount, false), [&](const Interval& values) {
     if (!contains(allowed, values)) {
       fail(ErrorCode::refused, store.name(), "holds values that this format cannot: {}",
            addresses                      ? "IPv6 addresses"

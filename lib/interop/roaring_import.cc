@@ -149,8 +149,7 @@ void import_as_bitmap(ForeignFile& source, bool wide, const Interval& span, Outp
 
 template <bool kWide>
 void read_any(ForeignFile& source, std::optional<Funnel> funnel, Output& output) {
-  if (funnel)
-    fail(ErrorCode::invalid_argument, "a Roaring bitmap holds integers, and takes no <funnel>");
+  require(!funnel, "a Roaring bitmap holds integers, and takes no <funnel>");
   std::optional<Interval> span;
   std::string& unusual = output.contents.attachment;
   read_containers(source, kWide, [&](const Container& container) {

@@ -26,12 +26,10 @@ struct Admission {
 };
 
 // The keys and ranges of a batch that a file takes.
-class Admitted {
+class Admitted : Pinned {
  public:
   // `list` and `reject` outlive it.
   Admitted(const KeyList& list, const Admission& admission, const Reject& reject);
-  Admitted(const Admitted&) = delete;
-  Admitted& operator=(const Admitted&) = delete;
 
   const HashedKeys& keys() const { return keys_; }
   std::span<const Interval> ranges() const { return ranges_; }

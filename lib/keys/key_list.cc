@@ -219,7 +219,7 @@ void KeyList::add_range(u32 item, Interval values) {
 }
 
 void KeyList::take_range(const Key& first, const Key& last) {
-  if (!take_ranges_) fail(ErrorCode::invalid_argument, "only the exact kinds take a range of keys");
+  require(take_ranges_, "only the exact kinds take a range of keys");
   const auto value_of = [this](const Key& key) {
     KeyList end(scheme_);
     end.take(key.batch(), false);
@@ -310,8 +310,7 @@ void KeyList::take(const Keys& keys, bool skip_blank) {
     } else if (keys.form() == Form::packed) {
       const auto cut = [&](const auto* offsets) {
         for (size_t i = 0; i < size; ++i) {
-          if (offsets[i] > offsets[i + 1])
-            fail(ErrorCode::invalid_argument, "key offsets must not fall");
+          require(offsets[i] <= offsets[i + 1], "key offsets must not fall");
           texts_[i] = {keys.packed_bytes() + offsets[i], offsets[i + 1] - offsets[i]};
         }
       };

@@ -35,14 +35,11 @@ enum class Purity {
 
 // One batch of keys in their canonical form. Each call replaces the batch before; the keys may
 // point into what they were made from.
-class KeyList {
+class KeyList : Pinned {
  public:
   // Unless `take_ranges`, a range is a bad key.
   explicit KeyList(const KeyScheme& scheme, bool take_ranges = false)
       : scheme_(scheme), take_ranges_(take_ranges) {}
-  // Its keys may point into itself.
-  KeyList(const KeyList&) = delete;
-  KeyList& operator=(const KeyList&) = delete;
 
   // The items in `refused` are empty, and are skipped with the fault given.
   void parse(std::span<const std::string_view> texts, Purity purity,

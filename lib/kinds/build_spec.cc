@@ -44,12 +44,12 @@ Shape take_shape(Kind kind, ShapeOptions& loose) {
 }
 
 KeyScheme scheme_for(const KindOps& kind, const BuildOptions& options) {
-  KeyScheme scheme{.hash = options.hash.value_or(is_exact(kind.id) ? Hash::none : Hash::xxh3),
+  KeyScheme scheme{.hash = options.hash.value_or(kind.facts.exact ? Hash::none : Hash::xxh3),
                    .funnel = options.funnel.value_or(Funnel::bytes),
                    .seed = options.seed.value_or(0)};
   const bool foreign = is_foreign(scheme.hash);
   const bool integers =
-      is_exact(kind.id) || scheme.hash >= Hash::first_custom || scheme.has_integer_funnel();
+      kind.facts.exact || scheme.hash >= Hash::first_custom || scheme.has_integer_funnel();
   scheme.rule = options.key.value_or(integers  ? KeyRule::integer
                                      : foreign ? KeyRule::bytes
                                                : KeyRule::text);
@@ -60,8 +60,7 @@ KeyScheme scheme_for(const KindOps& kind, const BuildOptions& options) {
   if (foreign && hash_id(scheme.hash).has_integers && scheme.rule == KeyRule::integer &&
       !options.funnel)
     scheme.funnel = Funnel::int64;
-  const std::string fault = kind.scheme_fault(scheme);
-  require(fault.empty(), "{}", fault);
+  kind.require_scheme(scheme);
   return scheme;
 }
 

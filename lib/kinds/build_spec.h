@@ -30,9 +30,4 @@ struct BuildSpec {
 
 Resources resources_of(const BuildOptions& options);
 
-template <class... Args>
-void require(bool holds, Wording<Args...> wording, const Args&... args) {
-  if (!holds) fail(ErrorCode::invalid_argument, wording, args...);
-}
-
 }  // namespace bitsieve

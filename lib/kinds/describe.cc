@@ -119,7 +119,7 @@ Info describe(const Store& store) {
   if (info.m != 0 && counts_occupied(store.scheme(), store.entries().front()))
     info.stuck_counters = store.word(Word::full_cells);
   // An exact file that never changes has its count in the header, where it can pass 2^64.
-  if (is_exact(info.kind) && !store.kind().facts.in_place && info.m != 0) {
+  if (store.kind().facts.exact && !store.kind().facts.in_place && info.m != 0) {
     WideCount members;
     members.add({0, store.header().last_rank});
     info.keys = members.count();
@@ -127,7 +127,7 @@ Info describe(const Store& store) {
   // A writer cannot count a new key that looks present, and its counts may lag behind its cells.
   const bool changed = (store.word(Word::notes) & kNoteChanged) != 0;
   if (info.keys_accuracy == Accuracy::exact &&
-      (is_exact(info.kind) ? info.state != State::sealed : changed)) {
+      (store.kind().facts.exact ? info.state != State::sealed : changed)) {
     info.keys_accuracy = Accuracy::estimate;
   }
   return info;
@@ -140,7 +140,7 @@ Info describe_plan(const Header& header, std::span<const SegmentEntry> entries) 
   for (const SegmentEntry& entry : entries) {
     SegmentInfo& info = segments.emplace_back(describe_entry(kind, header.scheme, entry));
     bytes += entry.bytes();
-    if (is_exact(kind.id)) continue;
+    if (kind.facts.exact) continue;
     info.keys = entry.capacity;
     info.fill = expected_fill(entry, entry.capacity);
     info.bits_set = std::llround(info.fill * static_cast<double>(entry.cells));

@@ -3,7 +3,7 @@
 namespace bitsieve {
 
 std::string KindOps::scheme_fault(const KeyScheme& scheme) const {
-  if (is_exact(id)) {
+  if (facts.exact) {
     if (!has_values(scheme.rule))
       return phrase("a {} file holds numbers; use <key int> or <key ip>", name);
     if (scheme.is_hashed() || scheme.seed != 0)
@@ -32,9 +32,9 @@ void KindOps::refuse(const fs::path& file, Ability ability) const {
   const auto because = [&]() -> std::string {
     switch (ability) {
       case Ability::change_in_place:
-        return shown(is_exact(id) ? "does not change in place; build the changes into a file of "
-                                    "their own, and merge it with <op union> or <op subtract>"
-                                  : "does not change in place; build it again");
+        return shown(facts.exact ? "does not change in place; build the changes into a file of "
+                                   "their own, and merge it with <op union> or <op subtract>"
+                                 : "does not change in place; build it again");
       case Ability::remove:
         return shown("cannot remove keys; build it with <kind counting> or <kind bitmap>");
       case Ability::rebuild:
@@ -68,18 +68,15 @@ std::unique_ptr<IntervalSource> KindOps::members(const Store& store, unsigned /*
   refuse(store.name(), Ability::list);
 }
 
-void KindOps::write_members(Output& /*output*/, const Store& like, MergeOp /*op*/,
-                            const IntervalSources& /*sources*/) const {
+void KindOps::write_members(Output&, const Store& like, MergeOp, const IntervalSources&) const {
   refuse(like.name(), Ability::rebuild);
 }
 
-void KindOps::merge(Output& /*output*/, const Stores& inputs,
-                    const MergeOptions& /*options*/) const {
+void KindOps::merge(Output&, const Stores& inputs, const MergeOptions&) const {
   refuse(inputs.front()->name(), Ability::merge);
 }
 
-Comparison KindOps::compare(const Store& a, const Store& /*b*/, const Budget& /*budget*/,
-                            bool /*keep*/) const {
+Comparison KindOps::compare(const Store& a, const Store&, const Budget&, bool /*keep*/) const {
   refuse(a.name(), Ability::compare);
 }
 

@@ -13,19 +13,16 @@
 namespace bitsieve {
 
 // Keeps the keys of a build until the file is written.
-class Collector {
+class Collector : Pinned {
  public:
-  Collector() = default;
-  Collector(const Collector&) = delete;
-  Collector& operator=(const Collector&) = delete;
   virtual ~Collector() = default;
 
   // Each of these is called from all threads at once.
 
   // Why the file cannot hold these values, or null. It is asked before they are added.
-  virtual Fault make_room(unsigned /*thread*/, const Interval& /*values*/) { return nullptr; }
+  virtual Fault make_room(unsigned /*thread*/, const Interval&) { return nullptr; }
   virtual void add(unsigned thread, const HashedKeys& keys) = 0;
-  virtual void add_range(unsigned /*thread*/, const Interval& /*values*/) {}
+  virtual void add_range(unsigned /*thread*/, const Interval&) {}
 
   // Writes the segments. Before that takes long, it passes the number of distinct keys to
   // `approve`, which may throw.
@@ -45,6 +42,9 @@ enum class Ability { change_in_place, remove, rebuild, list, count, merge, subtr
 class KindOps : public KindTraits {
  public:
   std::string scheme_fault(const KeyScheme& scheme) const final;
+  void require_scheme(const KeyScheme& scheme) const {
+    require(scheme_fault(scheme).empty(), "{}", scheme_fault(scheme));
+  }
 
   // What every kind has.
 
@@ -66,11 +66,11 @@ class KindOps : public KindTraits {
   // What it may have.
 
   virtual bool takes_foreign_hashes() const { return false; }
-  virtual Shortcuts shortcuts(const SegmentEntry& /*entry*/) const { return {}; }
+  // Whether its merge and its comparison take files of that kind.
+  virtual bool takes(const KindOps& other) const { return &other == this; }
+  virtual Shortcuts shortcuts(const SegmentEntry&) const { return {}; }
   // The values that a segment has cells for.
-  virtual std::optional<Interval> values(const SegmentEntry& /*entry*/) const {
-    return std::nullopt;
-  }
+  virtual std::optional<Interval> values(const SegmentEntry&) const { return std::nullopt; }
 
   // What it refuses unless it has it.
 
@@ -81,7 +81,7 @@ class KindOps : public KindTraits {
   // These two set the output's header and write its segments.
   virtual void write_members(Output& output, const Store& like, MergeOp op,
                              const IntervalSources& sources) const;
-  // The inputs have one key rule, and are of one kind or all exact. So are those of compare().
+  // The inputs have one key rule, and it takes each of them. So it does those of compare().
   virtual void merge(Output& output, const Stores& inputs, const MergeOptions& options) const;
   // `keep`: pages may stay mapped. It leaves out the Jaccard index.
   virtual Comparison compare(const Store& a, const Store& b, const Budget& budget, bool keep) const;
@@ -91,6 +91,15 @@ class KindOps : public KindTraits {
 
  protected:
   using KindTraits::KindTraits;
+};
+
+class ExactKind : public KindOps {
+ public:
+  double rate(const KeyScheme&, const SegmentEntry&, double) const final { return 0; }
+  bool takes(const KindOps& other) const final { return other.facts.exact; }
+
+ protected:
+  using KindOps::KindOps;
 };
 
 inline const KindOps& ops_of(const Store& store) {

@@ -14,10 +14,6 @@ std::optional<std::pair<FileId, i64>> look_up_path(const fs::path& path) {
   return std::pair(FileId{status.st_dev, status.st_ino}, nanoseconds(status.st_ctim));
 }
 
-bool is_intact(const Store& store) {
-  return store.is_intact() && std::ranges::all_of(store.segments(), &Segment::is_intact);
-}
-
 }  // namespace
 
 CurrentFile::View::View(File file, i64 time, const Resources& resources)
@@ -106,7 +102,7 @@ std::optional<Error> CurrentFile::look_at_path() const {
       !view.store.kind().facts.in_place && encode_word(Word::epoch, epoch) != view.epoch;
   if (!succeeded && !options_.follow) return std::nullopt;
   const auto found = look_up_path(path_);
-  if (found ? found->first == view.store.id() && is_intact(view.store) : !succeeded) {
+  if (found ? found->first == view.store.id() && view.store.is_wholly_intact() : !succeeded) {
     // It has kept this name, and the add replaced another of its names, if any.
     if (succeeded && !is_being_succeeded(epoch)) view.epoch = encode_word(Word::epoch, epoch);
     return std::nullopt;

@@ -39,8 +39,7 @@ bool Filter::contains_integer(std::uint64_t bits, bool negative) const {
 }
 
 void Filter::contains(Keys keys, std::span<bool> hits) const {
-  if (hits.size() != keys.size())
-    fail(ErrorCode::invalid_argument, "there must be one hit for each key");
+  require(hits.size() == keys.size(), "there must be one hit for each key");
   if (keys.size() > kBatchKeys)
     return look_up_many(*impl_->store(), impl_->options().resources.threads, keys, hits.data());
   impl_->with_view(
@@ -56,7 +55,7 @@ Kind Filter::kind() const {
 }
 
 KeyRule Filter::key_rule() const {
-  return impl_->scheme().rule;
+  return impl_->store()->scheme().rule;
 }
 
 std::string Filter::identity() const {

@@ -8,14 +8,7 @@ namespace bitsieve {
 
 class Filter::Impl : public CurrentFile {
  public:
-  Impl(const fs::path& path, OpenOptions options)
-      : CurrentFile(path, std::move(options)), scheme_(store()->scheme()) {}
-
-  // Of the first file; only the key rule and the funnel are sure to last.
-  const KeyScheme& scheme() const { return scheme_; }
-
- private:
-  KeyScheme scheme_;
+  using CurrentFile::CurrentFile;
 };
 
 struct FilterAccess {

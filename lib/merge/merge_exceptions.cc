@@ -1,7 +1,6 @@
-// An exception stays where the result of a merge must still report that key absent.
 #include <algorithm>
 
-#include "merge/inputs.h"
+#include "merge/merge_exceptions.h"
 
 namespace bitsieve {
 namespace {
@@ -12,12 +11,11 @@ class CellProbe {
   bool holds(const Store& store, std::string_view stored) {
     const KeyScheme& scheme = store.scheme();
     const bool values = scheme.funnel == Funnel::bytes && has_values(scheme.rule);
-    const auto low = static_cast<u64>(from_big_endian(stored));
-    const u64 high = high_half(from_big_endian(stored));
+    const auto halves = std::bit_cast<std::array<u64, 2>>(from_big_endian(stored));
     bool hit = false;
-    store.test(
-        buffer_.hash(scheme, values ? KeyView{1, nullptr, &low, &high} : KeyView{1, &stored}),
-        &hit);
+    store.test(buffer_.hash(scheme, values ? KeyView{1, nullptr, &halves[0], &halves[1]}
+                                           : KeyView{1, &stored}),
+               &hit);
     // Each lookup can map many pages.
     if (store.end() > kMiB && ++lookups_ % 64 == 0) {
       for (const Segment* segment : store.segments()) segment->release_all();

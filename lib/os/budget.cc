@@ -104,9 +104,8 @@ Budget::Budget(const Resources& resources, const fs::path& beside)
   if (memory == 0) {
     const u64 heap = std::min(soft_limit(RLIMIT_DATA), address_space() / 2);
     memory = std::max(kMinMemory, std::min(available, heap) / 2);
-  } else if (memory < kMinMemory) {
-    fail(ErrorCode::invalid_argument, "<memory> must be at least {}", size_text(kMinMemory));
   } else {
+    require(memory >= kMinMemory, "<memory> must be at least {}", size_text(kMinMemory));
     map_room = std::min(map_room, memory);
   }
   cache_room = (available - std::min(available, memory)) / 2;

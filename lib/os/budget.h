@@ -27,6 +27,12 @@ struct Budget {
   // Takes memory that the job needs besides its shares out of them, as far as they can spare it.
   void set_aside(u64 bytes);
 
+  // For a job that takes half() of another's shares.
+  Budget halved() const {
+    Budget part = *this;
+    part.memory /= 2;
+    return part;
+  }
   u64 of(Share share) const {
     const u64 working = std::min(memory / 2, threads * 64 * kMiB + memory / 16);
     return (memory - working) / 16 * share.holding + working / 16 * share.working;

@@ -24,6 +24,13 @@ auto retry(Call call) {
   return result;
 }
 
+template <class Call>
+auto insist(const File& file, const char* action, Call call) {
+  const auto result = retry(call);
+  if (result < 0) fail_system(file.name(), action);
+  return result;
+}
+
 off_t signed_offset(u64 n) {
   return static_cast<off_t>(n);
 }
@@ -112,8 +119,7 @@ fs::path File::own_path() const {
 }
 
 File File::duplicate(const fs::path& new_name) const {
-  const int fd = ::fcntl(fd_, F_DUPFD_CLOEXEC, 3);
-  if (fd < 0) fail_system(name_, "open");
+  const int fd = insist(*this, "open", [&] { return ::fcntl(fd_, F_DUPFD_CLOEXEC, 3); });
   return {fd, new_name.empty() ? name_ : new_name};
 }
 
@@ -147,10 +153,9 @@ u64 File::free_space() const {
 size_t File::read_at(u64 offset, void* to, size_t size) const {
   size_t done = 0;
   while (done < size) {
-    const ssize_t n = retry([&] {
+    const ssize_t n = insist(*this, "read", [&] {
       return ::pread(fd_, static_cast<char*>(to) + done, size - done, signed_offset(offset + done));
     });
-    if (n < 0) fail_system(name_, "read");
     if (n == 0) break;
     done += n;
   }
@@ -188,19 +193,15 @@ u64 File::next_hole(u64 offset) const {
 
 void File::write_at(u64 offset, const void* from, size_t size) const {
   for (size_t done = 0; done < size;) {
-    const ssize_t n = retry([&] {
+    done += insist(*this, "write", [&] {
       return ::pwrite(fd_, static_cast<const char*>(from) + done, size - done,
                       signed_offset(offset + done));
     });
-    if (n < 0) fail_system(name_, "write");
-    done += n;
   }
 }
 
 void File::resize(u64 size) const {
-  if (retry([&] { return ::ftruncate(fd_, signed_offset(size)); }) != 0) {
-    fail_system(name_, "resize");
-  }
+  insist(*this, "resize", [&] { return ::ftruncate(fd_, signed_offset(size)); });
 }
 
 void File::allocate(u64 offset, u64 size) const {
@@ -211,7 +212,7 @@ void File::allocate(u64 offset, u64 size) const {
 }
 
 void File::sync() const {
-  if (retry([&] { return ::fdatasync(fd_); }) != 0) fail_system(name_, "save to disk");
+  insist(*this, "save to disk", [&] { return ::fdatasync(fd_); });
 }
 
 void File::expect_scan() const {
@@ -241,7 +242,7 @@ void File::drop_cache(u64 offset, u64 size) const {
 
 void File::lock(u64 byte, bool shared, u64 bytes) const {
   struct flock range = byte_range(shared ? F_RDLCK : F_WRLCK, byte, bytes);
-  if (retry([&] { return ::fcntl(fd_, F_OFD_SETLKW, &range); }) != 0) fail_system(name_, "lock");
+  insist(*this, "lock", [&] { return ::fcntl(fd_, F_OFD_SETLKW, &range); });
 }
 
 bool File::try_lock(u64 byte) const {

@@ -110,15 +110,13 @@ class File {
   fs::path name_;
 };
 
-class ByteLock {
+class ByteLock : Pinned {
  public:
   ByteLock(const File& file, u64 byte, bool shared = false) : file_(file), byte_(byte) {
     file.lock(byte, shared);
   }
   // Stops waiting, and throws, once `cancel` is set. It may be null.
   ByteLock(const File& file, u64 byte, const std::atomic<bool>* cancel);
-  ByteLock(const ByteLock&) = delete;
-  ByteLock& operator=(const ByteLock&) = delete;
   ~ByteLock() { file_.unlock(byte_); }
 
  private:

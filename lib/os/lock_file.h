@@ -6,12 +6,10 @@ namespace bitsieve {
 
 // A descriptor for locks that must end with this process. A child of fork() would keep an ordinary
 // one's locks alive, and so would a mapping of it; this one is closed in the child.
-class LockFile {
+class LockFile : Pinned {
  public:
   // Opens the path for writing.
   explicit LockFile(const fs::path& path);
-  LockFile(const LockFile&) = delete;
-  LockFile& operator=(const LockFile&) = delete;
   ~LockFile();
 
   // Not open in a child of fork().

@@ -19,11 +19,9 @@ enum class Advice {
 
 // A shared mapping of part of a file. It outlives the descriptor. Offsets below count from the
 // mapping's start.
-class Mapping {
+class Mapping : Pinned {
  public:
   Mapping(const File& file, u64 offset, u64 size, bool writable);
-  Mapping(const Mapping&) = delete;
-  Mapping& operator=(const Mapping&) = delete;
   ~Mapping();
 
   u8* data() const { return data_; }

@@ -27,15 +27,13 @@ fs::path follow_links(fs::path path) {
 }
 
 // Keeps Ctrl-C from landing between the link and the rename, where it would leave a file behind.
-class SignalPause {
+class SignalPause : Pinned {
  public:
   SignalPause() {
     sigset_t all;
     sigfillset(&all);
     ::pthread_sigmask(SIG_BLOCK, &all, &before_);
   }
-  SignalPause(const SignalPause&) = delete;
-  SignalPause& operator=(const SignalPause&) = delete;
   ~SignalPause() { ::pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
 
  private:

@@ -7,12 +7,10 @@
 namespace bitsieve {
 
 // A file under construction. It has no name until it is whole, so a crash leaves nothing.
-class NewFile {
+class NewFile : Pinned {
  public:
   // If `destination` is a symbolic link, its target is what gets replaced.
   explicit NewFile(const fs::path& destination, bool allow_unnamed = true);
-  NewFile(const NewFile&) = delete;
-  NewFile& operator=(const NewFile&) = delete;
   ~NewFile();
 
   const File& file() const { return file_; }

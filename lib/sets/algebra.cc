@@ -1,7 +1,7 @@
 #include "sets/algebra.h"
 
-#include <algorithm>
 #include <array>
+#include <deque>
 #include <utility>
 
 #include "base/count.h"
@@ -9,94 +9,108 @@
 namespace bitsieve {
 namespace {
 
-// Where a source next enters or leaves one of its intervals.
-struct Edge {
-  u128 at;
-  u128 last;
-  IntervalSource* source;
-  bool inside = false;
+// Cuts two sets into the stretches in which neither enters or leaves an interval.
+class Sweep {
+ public:
+  Sweep(IntervalSource& a, IntervalSource& b) : a_{a}, b_{b} {}
 
-  // False if the source has no more edges.
-  bool advance() {
-    if (inside) {
-      at = last + 1;
-      return last != kMaxU128;
+  // Calls `visit(stretch, holders)` in order, until that returns false. Bit 0 of `holders` stands
+  // for the first set, and bit 1 for the second.
+  template <class Visit>
+  void run(Visit visit) {
+    for (bool go_on = true; go_on && (a_.more || b_.more);) {
+      if (a_.more && b_.more && a_.now.first == b_.now.first) {
+        const u128 last = std::min(a_.now.last, b_.now.last);
+        b_.take(last);
+        go_on = visit(a_.take(last), 3);
+      } else if (!b_.more || (a_.more && a_.now.first < b_.now.first)) {
+        go_on = visit(a_.take_before(b_), 1);
+      } else {
+        go_on = visit(b_.take_before(a_), 2);
+      }
     }
-    Interval next;
-    if (!source->next(next)) return false;
-    at = next.first;
-    last = next.last;
-    return true;
   }
-};
 
-// Calls `visit(at, depth, in_first)` at each value where a source enters or leaves an interval:
-// from there on, so many sources hold the values.
-template <class Visit>
-void sweep(const IntervalSources& sources, Visit visit) {
-  std::vector<Edge> edges;
-  edges.reserve(sources.size());
-  std::vector<Edge*> heap;
-  for (const auto& source : sources) {
-    if (edges.emplace_back(Edge{0, 0, source.get()}).advance()) heap.push_back(&edges.back());
-  }
-  std::ranges::sort(heap, {}, &Edge::at);
-  size_t size = heap.size();
-  const auto sift_down = [&size, heap = heap.data()] {
-    for (size_t at = 0, child = 1; child < size; at = child, child = 2 * at + 1) {
-      child += child + 1 < size && heap[child + 1]->at < heap[child]->at ? 1 : 0;
-      if (heap[at]->at <= heap[child]->at) break;
-      std::swap(heap[at], heap[child]);
+ private:
+  struct Side {
+    IntervalSource& source;
+    Interval now = {};  // What is left of it.
+    bool more = source.next(now);
+
+    Interval take(u128 last) {
+      const Interval taken{std::exchange(now.first, last + 1), last};
+      if (last == now.last) more = source.next(now);
+      return taken;
+    }
+    Interval take_before(const Side& other) {
+      return take(other.more ? std::min(now.last, other.now.first - 1) : now.last);
     }
   };
-  if (size == 0) return;
-  u128 at = heap.front()->at;
-  size_t depth = 0;
-  for (; size != 0; sift_down()) {
-    Edge& edge = *heap.front();
-    if (edge.at != at) visit(std::exchange(at, edge.at), depth, edges.front().inside);
-    edge.inside = !edge.inside;
-    depth += edge.inside ? 1 : -1;
-    if (!edge.advance()) heap.front() = heap[--size];
+
+  Side a_;
+  Side b_;
+};
+
+class Combination final : public IntervalSource {
+ public:
+  Combination(MergeOp op, IntervalSource& a, IntervalSource& b)
+      : sweep_(a, b), members_(kMembers.at(static_cast<size_t>(op))) {}
+
+ private:
+  // For each operation, a bit for each value of `holders` that it keeps.
+  static constexpr std::array<unsigned, 4> kMembers = {0b1110, 0b1000, 0b0010, 0b0110};
+
+  [[gnu::flatten]] std::span<const Interval> refill() override {
+    size_t count = 0;
+    sweep_.run([&](const Interval& stretch, unsigned holders) {
+      if ((members_ >> holders & 1) == 0) return true;
+      if (count == 0 || found_[count - 1].last + 1 != stretch.first)
+        found_[count++].first = stretch.first;
+      found_[count - 1].last = stretch.last;
+      return count != found_.size();
+    });
+    return {found_.data(), count};
   }
-  visit(at, depth, edges.front().inside);
+
+  Sweep sweep_;
+  unsigned members_;
+  std::array<Interval, 64> found_;
+};
+
+// A balanced tree of pairs, which `tree` owns. The first source loses the union of all the others.
+IntervalSource& combine(MergeOp op, std::span<const std::unique_ptr<IntervalSource>> sources,
+                        std::deque<Combination>& tree) {
+  if (sources.size() == 1) return *sources.front();
+  const bool subtracts = op == MergeOp::subtract;
+  const size_t cut = subtracts ? 1 : sources.size() / 2;
+  IntervalSource& left = combine(op, sources.first(cut), tree);
+  return tree.emplace_back(op, left,
+                           combine(subtracts ? MergeOp::unite : op, sources.subspan(cut), tree));
 }
 
 }  // namespace
 
+void each_run(IntervalSource& source, const TakeInterval& take) {
+  Interval run;
+  if (!source.next(run)) return;
+  for (Interval next; source.next(next); run.last = next.last) {
+    if (run.last + 1 != next.first) take({std::exchange(run.first, next.first), run.last});
+  }
+  take(run);
+}
+
 void combine_intervals(MergeOp op, const IntervalSources& sources, const TakeInterval& take) {
-  u128 start = 0;
-  bool inside = false;
-  sweep(sources, [&](u128 at, size_t depth, bool in_first) {
-    const bool member = op == MergeOp::unite       ? depth != 0
-                        : op == MergeOp::intersect ? depth == sources.size()
-                        : op == MergeOp::subtract  ? in_first && depth == 1
-                                                   : depth % 2 != 0;
-    if (member && !inside) start = at;
-    if (!member && inside) take({start, at - 1});
-    inside = member;
-  });
-  if (inside) take({start, kMaxU128});
+  std::deque<Combination> tree;
+  if (!sources.empty()) each_run(combine(op, sources, tree), take);
 }
 
-void each_run(std::unique_ptr<IntervalSource> source, const TakeInterval& take) {
-  IntervalSources sources;
-  sources.push_back(std::move(source));
-  combine_intervals(MergeOp::unite, sources, take);
-}
-
-Comparison compare_intervals(const IntervalSources& sources) {
-  // The values that are in neither, only in the first, only in the second, and in both.
-  std::array<WideCount, 4> counts;
-  size_t state = 0;
-  u128 start = 0;
-  sweep(sources, [&](u128 at, size_t depth, bool in_first) {
-    if (state != 0) counts[state].add({start, at - 1});
-    start = at;
-    state = 2 * depth - (in_first ? 1 : 0);
+[[gnu::flatten]] Comparison compare_intervals(IntervalSource& first, IntervalSource& second) {
+  std::array<WideCount, 3> counts;
+  Sweep(first, second).run([&](const Interval& stretch, unsigned holders) {
+    counts[holders - 1].add(stretch);
+    return true;
   });
-  counts[state].add({start, kMaxU128});
-  const auto& [neither, a, b, both] = counts;
+  const auto& [a, b, both] = counts;
   return {(a + both).count(),
           (b + both).count(),
           (a + b + both).count(),

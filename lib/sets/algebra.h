@@ -9,9 +9,9 @@ namespace bitsieve {
 // Passes on the result in order, as intervals that neither overlap nor touch.
 void combine_intervals(MergeOp op, const IntervalSources& sources, const TakeInterval& take);
 // The same for the members of one set.
-void each_run(std::unique_ptr<IntervalSource> source, const TakeInterval& take);
+void each_run(IntervalSource& source, const TakeInterval& take);
 
-// Of two sources. It leaves out the Jaccard index.
-Comparison compare_intervals(const IntervalSources& sources);
+// It leaves out the Jaccard index.
+Comparison compare_intervals(IntervalSource& first, IntervalSource& second);
 
 }  // namespace bitsieve

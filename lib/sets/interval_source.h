@@ -30,11 +30,8 @@ class BitPages {
 };
 
 // Gives intervals in order. They do not overlap, but may touch.
-class IntervalSource {
+class IntervalSource : Pinned {
  public:
-  IntervalSource() = default;
-  IntervalSource(const IntervalSource&) = delete;
-  IntervalSource& operator=(const IntervalSource&) = delete;
   virtual ~IntervalSource() = default;
 
   bool next(Interval& interval) {

@@ -7,10 +7,8 @@ namespace bitsieve {
 
 // One round of lookups on a file that does not fit in memory: keys are numbered and put aside,
 // answered all together in the order of the file, and then read back by their numbers.
-class GroupedLookup {
+class GroupedLookup : Pinned {
  public:
-  GroupedLookup(const GroupedLookup&) = delete;
-  GroupedLookup& operator=(const GroupedLookup&) = delete;
   virtual ~GroupedLookup() = default;
 
   // The round should end at this many keys, though a chunk or two more still fit.

@@ -13,11 +13,8 @@ class Segment;
 class SegmentPages;
 
 // Finds keys in one segment.
-class Finder {
+class Finder : Pinned {
  public:
-  Finder() = default;
-  Finder(const Finder&) = delete;
-  Finder& operator=(const Finder&) = delete;
   virtual ~Finder() = default;
 
   // At most kBatchKeys at a time. It has each page checked before it reads it.
@@ -42,7 +39,7 @@ class KindTraits : public KindRow {
                                        const SegmentEntry& entry) const = 0;
   // Throws if a page that passes its checksum still makes no sense. The one before it is mapped
   // too.
-  virtual void verify(const SegmentPages& /*pages*/, u64 /*number*/) const {}
+  virtual void verify(const SegmentPages&, u64 /*number*/) const {}
 
  protected:
   constexpr explicit KindTraits(const KindRow& row) : KindRow(row) {}

@@ -101,10 +101,8 @@ void complete_file(const File& file, Contents contents) {
 }
 
 const fs::path& checked(const fs::path& path, Output::Mode mode) {
-  if (path.empty() || path == "-") {
-    fail(ErrorCode::invalid_argument,
-         "a filter is written to a named file, not to standard output");
-  }
+  require(!path.empty() && path != "-",
+          "a filter is written to a named file, not to standard output");
   if (mode == Output::Mode::create && file_id(path)) refuse_to_overwrite(path);
   require_replaceable(path);
   return path;
@@ -113,10 +111,8 @@ const fs::path& checked(const fs::path& path, Output::Mode mode) {
 }  // namespace
 
 void Replacement::set_rule(KeyRule rule, std::optional<KeyRule> named) {
-  if (named && named != rule) {
-    fail(ErrorCode::invalid_argument, "<key {}> is not the new file's key rule, which is {}",
-         to_string(*named), to_string(rule));
-  }
+  require(named.value_or(rule) == rule, "<key {}> is not the new file's key rule, which is {}",
+          to_string(named.value_or(rule)), to_string(rule));
   if (!named) unnamed_rule = rule;
 }
 

@@ -15,11 +15,8 @@ enum class PageState {
 };
 
 // Mapped pages of a segment with their table entries, and the check of one against the other.
-class SegmentPages {
+class SegmentPages : Pinned {
  public:
-  SegmentPages(const SegmentPages&) = delete;
-  SegmentPages& operator=(const SegmentPages&) = delete;
-
   unsigned index() const { return index_; }
   const KindTraits& kind() const { return kind_; }
   const SegmentEntry& entry() const { return entry_; }

@@ -34,6 +34,10 @@ class Store : public HeaderPage {
     return stored(Word::segments).load(std::memory_order_acquire) ==
            encode_word(Word::segments, count);
   }
+  // False once another file has been copied over this one.
+  bool is_wholly_intact() const {
+    return is_intact() && std::ranges::all_of(segments(), &Segment::is_intact);
+  }
   // Where the next segment would start.
   u64 end() const;
 

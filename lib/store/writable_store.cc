@@ -257,7 +257,7 @@ void WritableStore::seal_marked(bool all) {
 // Under the gate, after a flush that began when so many changes had ended.
 void WritableStore::seal_synced(u64 changes_synced) {
   note_deaths();
-  // A writer without flags cannot be asked to wait.
+  // The format allows writers without flags. To seal under one would make its pages look damaged.
   const u64 unflagged = kFirstFlaggedLock - kFirstWriterLock;
   if (changes_ == changes_sealed_ || store_->file().count_locks(kFirstWriterLock, unflagged) != 0)
     return;
@@ -297,11 +297,7 @@ void WritableStore::set_sealed(u64 epoch) {
 }
 
 void WritableStore::require_intact() const {
-  const std::span<const Segment* const> segments = store_->segments();
-  if (!store_->is_intact() || !std::ranges::all_of(segments, &Segment::is_intact) ||
-      store_->word(Word::epoch) % 2 == 0) {
-    store_->overwritten();
-  }
+  if (!store_->is_wholly_intact() || store_->word(Word::epoch) % 2 == 0) store_->overwritten();
 }
 
 void WritableStore::require_named() const {

@@ -26,11 +26,9 @@ class WritableStore {
 
   // Pages are opened and changed only while one of these lasts, since no writer seals meanwhile. It
   // must not be nested, nor held across grow() or sync().
-  class Change {
+  class Change : Pinned {
    public:
     explicit Change(WritableStore& file);
-    Change(const Change&) = delete;
-    Change& operator=(const Change&) = delete;
     ~Change() { file_.lower(Flag::busy); }
 
     // Checks and marks a page, and gives it disk. Due before it changes.

@@ -10,7 +10,7 @@ void Candidates::start(const Chunk& chunk, size_t first_open_segment) {
 }
 
 void Candidates::take(const Editor& editor, const Batch& batch, const Test& test) {
-  const Reject reject = [&](size_t item, Fault fault) { batch.reject(item, fault); };
+  const Reject reject = batch.rejecter();
   const Admitted admitted(batch.keys(), editor.admission(), reject);
   std::array<bool, kBatchKeys> kept;
   std::array<bool, kBatchKeys> seen;

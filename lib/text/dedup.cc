@@ -15,7 +15,7 @@ class NewKeys {
   NewKeys(const Store& store, const Budget& budget)
       : scheme_(store.scheme()),
         budget_(budget),
-        half_(halved(budget)),
+        half_(budget.halved()),
         lookup_(ops_of(store).group(store, half_)),
         occurrences_(std::in_place, budget,
                      Partitioner::Options{.record_bytes = sizeof(Occurrence),
@@ -65,11 +65,6 @@ class NewKeys {
 
  private:
   static constexpr unsigned kNumberBits = 64 - std::countr_zero(Round::kMostChunks);
-
-  static Budget halved(Budget budget) {
-    budget.memory /= 2;
-    return budget;
-  }
 
   KeyScheme scheme_;
   const Budget& budget_;

@@ -17,11 +17,9 @@ constexpr u128 kMostListed = u128{1} << 40;
 
 struct Stopped {};
 
-using Source = std::unique_ptr<IntervalSource>;
-
-Source members_of(const Store& store, const Times& times) {
+std::unique_ptr<IntervalSource> members_of(const Store& store, const Times& times) {
   const unsigned counts = (times.once ? 2U : 0) | (times.twice ? 4U : 0) | (times.many ? 8U : 0);
-  Source members = ops_of(store).members(store, counts, false);
+  auto members = ops_of(store).members(store, counts, false);
   if (!store.kind().facts.counts_repeats && !(times.once && times.twice && times.many))
     ops_of(store).refuse(store.name(), Ability::count);
   return members;
@@ -121,14 +119,14 @@ void list_pages(const Store& store, const BitPages& members, char terminator, co
                                 }});
 }
 
-void list_intervals(const Store& store, Source members, char terminator, const Sink& out) {
+void list_intervals(const Store& store, IntervalSource& members, char terminator, const Sink& out) {
   if (!store.segments().empty() && store.header().last_rank >= kMostListed) {
     fail(ErrorCode::refused, store.name(),
          "has more than 2^40 members; <ranges> lists them as ranges");
   }
   Lines lines(store.scheme().rule, terminator);
   lines.make_room(kMembersPerJob);
-  each_run(std::move(members), [&](const Interval& run) {
+  each_run(members, [&](const Interval& run) {
     for (u128 value = run.first;; ++value) {
       lines.put(value);
       if (lines.size() > 8 * kMembersPerJob) lines.flush(out);
@@ -138,7 +136,7 @@ void list_intervals(const Store& store, Source members, char terminator, const S
   lines.flush(out);
 }
 
-void list_runs(const Store& store, Source members, char terminator, const Sink& out) {
+void list_runs(const Store& store, IntervalSource& members, char terminator, const Sink& out) {
   const KeyRule rule = store.scheme().rule;
   std::string text;
   const auto flush = [&] {
@@ -146,7 +144,7 @@ void list_runs(const Store& store, Source members, char terminator, const Sink& 
     if (!text.empty()) out(text);
     text.clear();
   };
-  each_run(std::move(members), [&](const Interval& run) {
+  each_run(members, [&](const Interval& run) {
     if (rule == KeyRule::ip) {
       append_blocks(run, text);
     } else {
@@ -176,12 +174,12 @@ Times parse_times(std::string_view text) {
 
 void list(const Filter& set, const ListOptions& options, const Sink& out) {
   const auto store = FilterAccess::store(set);
-  Source members = members_of(*store, options.times);
+  const auto members = members_of(*store, options.times);
   const Scan scan(*store);
-  if (options.ranges) return list_runs(*store, std::move(members), options.terminator, out);
+  if (options.ranges) return list_runs(*store, *members, options.terminator, out);
   if (const BitPages* pages = members->bit_pages())
     return list_pages(*store, *pages, options.terminator, out);
-  list_intervals(*store, std::move(members), options.terminator, out);
+  list_intervals(*store, *members, options.terminator, out);
 }
 
 void for_each_run(const Filter& set, const std::function<bool(Value, Value)>& visit, Times times) {
@@ -191,7 +189,7 @@ void for_each_run(const Filter& set, const std::function<bool(Value, Value)>& vi
   };
   const Scan scan(*store);
   try {
-    each_run(members_of(*store, times), [&](const Interval& run) {
+    each_run(*members_of(*store, times), [&](const Interval& run) {
       if (!visit(value(run.first), value(run.last))) throw Stopped();
     });
   } catch (const Stopped&) {

@@ -9,13 +9,12 @@ namespace {
 
 class Query {
  public:
-  Query(const CurrentFile& filter, const KeyScheme& scheme, const Input& input,
-        const QueryOptions& options, const Sink& out)
+  Query(const CurrentFile& filter, const Input& input, const QueryOptions& options, const Sink& out)
       : filter_(filter),
         options_(options),
         out_(out),
         budget_(filter.store()->budget()),
-        scanner_(input, scheme, budget_, {.go_on = true}),
+        scanner_(input, filter.store()->scheme(), budget_, {.go_on = true}),
         slots_(scanner_.slots()) {}
 
   void answer_input() {
@@ -139,14 +138,14 @@ class Query {
 }  // namespace
 
 InputStats Filter::query(const Input& input, const QueryOptions& options, const Sink& out) const {
-  Query query(*impl_, impl_->scheme(), input, options, out);
+  Query query(*impl_, input, options, out);
   query.answer_input();
   return query.stats();
 }
 
 InputStats Filter::query(std::span<const std::string> keys, const Input& reporting,
                          const QueryOptions& options, const Sink& out) const {
-  Query query(*impl_, impl_->scheme(), reporting, options, out);
+  Query query(*impl_, reporting, options, out);
   query.answer_keys(keys, reporting);
   return query.stats();
 }

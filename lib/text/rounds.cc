@@ -1,24 +1,35 @@
 #include "text/rounds.h"
 
+#include "hash/checksum.h"
+
 namespace bitsieve {
+
+void Round::Waiting::require_same(const Chunk& chunk) const {
+  if (file && bitsieve::checksum(chunk.text().data(), chunk.size) != checksum)
+    fail(ErrorCode::io, dialect->name, "changed while it was read");
+}
 
 void Round::gather_from(const Supply& supply, const Gather& gather, bool again) {
   scanner_.run({
       .supply = supply,
       .begin =
           [&](const Job& job, const Chunk& chunk) {
-            ChunkQueue::Item& item = slots_[job.slot].item;
-            if (!again) item = queue_.keep(chunk);
-            if (again) item.require_same(chunk);
-            item.first_keys.clear();
+            Waiting& own = slots_[job.slot];
+            own.first_keys.clear();
+            if (again) return own.require_same(chunk);
+            own = {chunk};
+            if (chunk.file) own.checksum = checksum(chunk.text().data(), chunk.size);
+            if (!chunk.file && chunk.size != 0)
+              own.copy = spool_.keep(chunk.text().data(), chunk.size);
           },
       .batch =
           [&](const Job& job, const Batch& batch) {
-            slots_[job.slot].item.first_keys.push_back(gather(job, batch));
+            slots_[job.slot].first_keys.push_back(gather(job, batch));
           },
       .finish =
           [&](const Job& job, const Chunk&) {
-            queue_.push(std::move(slots_[job.slot].item));
+            const std::lock_guard lock(mutex_);
+            queue_.push_back(std::move(slots_[job.slot]));
             return true;
           },
       .rehearsal = true,
@@ -28,7 +39,7 @@ void Round::gather_from(const Supply& supply, const Gather& gather, bool again) 
 void Round::read(const GroupedLookup& lookup, const Gather& gather,
                  const std::function<bool()>& enough) {
   const auto is_full = [&](const Job& job) {
-    return lookup.size() >= lookup.room() || queue_.bytes_on_disk() > lookup.disk_room() ||
+    return lookup.size() >= lookup.room() || spool_.bytes_on_disk() > lookup.disk_room() ||
            job.number == kMostChunks || (enough && enough());
   };
   try {
@@ -43,7 +54,17 @@ Round::Supply Round::recall() {
   return [this, chunks = queue_.size()](const Job& job, Chunk& chunk) {
     if (job.number == chunks) return false;
     check_cancel(scanner_.input().cancel);
-    slots_[job.slot] = {queue_.pop(chunk)};
+    constexpr size_t kChunksAhead = 8;
+    const std::lock_guard lock(mutex_);
+    const Waiting& own = slots_[job.slot] = std::move(queue_.front());
+    queue_.pop_front();
+    if (queue_.size() > kChunksAhead) spool_.will_fetch(queue_[kChunksAhead].copy);
+    static_cast<ChunkPlace&>(chunk) = own;
+    if (!chunk.file && chunk.size != 0) {
+      char* const text = chunk.make_room(chunk.size);
+      const std::span<const u8> copy = spool_.fetch(own.copy, chunk.buffer);
+      if (copy.data() != chunk.buffer.data()) std::memcpy(text, copy.data(), copy.size());
+    }
     budget_.report("answering", job.number * ChunkReader::kChunkBytes,
                    chunks * ChunkReader::kChunkBytes);
     return true;
@@ -57,7 +78,7 @@ void Round::gather_again(const Gather& gather) {
 bool Round::answer(Scanner::Stages stages) {
   stages.supply = recall();
   stages.begin = [this, begin = stages.begin](const Job& job, const Chunk& chunk) {
-    slots_[job.slot].item.require_same(chunk);
+    slots_[job.slot].require_same(chunk);
     begin(job, chunk);
   };
   const bool go_on = scanner_.run(stages);

@@ -2,11 +2,13 @@
 // all together in the order of the file, and then its chunks are read a second time.
 #pragma once
 
+#include <deque>
 #include <exception>
+#include <mutex>
 
 #include "input/scanner.h"
+#include "spill/spool.h"
 #include "store/grouped_lookup.h"
-#include "text/chunk_queue.h"
 
 namespace bitsieve {
 
@@ -18,7 +20,10 @@ class Round {
   using Gather = std::function<u64(const Job&, const Batch&)>;
 
   Round(Scanner& scanner, const Budget& budget)
-      : scanner_(scanner), budget_(budget), queue_(budget), slots_(scanner.slots()) {}
+      : scanner_(scanner),
+        budget_(budget),
+        spool_(budget, budget.of(share::kQueuedInput)),
+        slots_(scanner.slots()) {}
 
   // Reads until the lookup is full, the input pauses or ends, or `enough` is true.
   void read(const GroupedLookup& lookup, const Gather& gather,
@@ -29,14 +34,20 @@ class Round {
   // broken input, it throws only after it has answered what came before.
   bool answer(Scanner::Stages stages);
   // Once for each batch of answer(): what `gather` returned for it.
-  u64 first_key(const Job& job) {
-    return slots_[job.slot].item.first_keys[slots_[job.slot].batch++];
-  }
+  u64 first_key(const Job& job) { return slots_[job.slot].first_keys[slots_[job.slot].batch++]; }
 
  private:
-  struct Slot {
-    ChunkQueue::Item item;
+  // A chunk that waits for its answers. Its text is read again from its file if it has one, and
+  // else
+  // kept in the spool.
+  struct Waiting : ChunkPlace {
+    u64 checksum = 0;
+    Extent copy = {};
+    std::vector<u64> first_keys = {};  // The number in the round of each batch's first key.
     size_t batch = 0;
+
+    // Throws if the text that was read again is not the same.
+    void require_same(const Chunk& chunk) const;
   };
   using Supply = Scanner::Supply;
 
@@ -45,8 +56,10 @@ class Round {
 
   Scanner& scanner_;
   const Budget& budget_;
-  ChunkQueue queue_;
-  std::vector<Slot> slots_;
+  Spool spool_;
+  std::mutex mutex_;  // A chunk may join the queue while another leaves it.
+  std::deque<Waiting> queue_;
+  std::vector<Waiting> slots_;
   std::exception_ptr failure_;
 };
 

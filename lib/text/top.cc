@@ -49,10 +49,8 @@ class Leaders {
       heap_.pop_back();
     }
     bytes_ += sizeof(KeyCount) + key.size();
-    if (bytes_ > memory_ + kMaxRecordBytes / 8 && !heap_.empty()) {
-      fail(ErrorCode::invalid_argument,
-           "the top {} keys do not fit in the budget; lower <lines>, or raise <memory>", n_);
-    }
+    require(bytes_ <= memory_ + kMaxRecordBytes / 8 || heap_.empty(),
+            "the top {} keys do not fit in the budget; lower <lines>, or raise <memory>", n_);
     heap_.push_back({count, std::string(key)});
     std::ranges::push_heap(heap_, ranks_before);
   }
@@ -165,7 +163,7 @@ class alignas(kLineBytes) Counter {
 }  // namespace
 
 Top top(const Input& input, std::uint64_t n, KeyRule rule, const Resources& resources) {
-  if (n == 0) fail(ErrorCode::invalid_argument, "<lines> must be at least 1");
+  require(n != 0, "<lines> must be at least 1");
   const Budget budget(resources, {});
   // Whoever writes the log cannot aim keys at one slot of the table.
   const u64 seed = std::random_device()();

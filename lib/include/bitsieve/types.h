@@ -60,17 +60,17 @@ BITSIEVE_API std::vector<Hash> hashes();
 inline constexpr Kind kDefaultKind = Kind::bloom;
 
 struct KindFacts {
-  std::string_view cells;       // What its m counts, such as "bits".
-  bool in_place = false;        // A Writer can change it.
-  bool removes = false;         // A Writer can take keys out of it.
+  std::string_view cells;  // What its m counts, such as "bits".
+  bool exact = false;      // It keeps its keys themselves, which are then integers or addresses.
+  bool in_place = false;   // A Writer can change it.
+  bool removes = false;    // A Writer can take keys out of it.
   bool counts_repeats = false;  // To add a key twice is not the same as once.
 };
 
 BITSIEVE_API KindFacts facts_of(Kind kind);
 
-// Whether it keeps its keys themselves, which are then integers or addresses.
-constexpr bool is_exact(Kind kind) {
-  return kind == Kind::bitmap || kind == Kind::tally || kind == Kind::ranges;
+inline bool is_exact(Kind kind) {
+  return facts_of(kind).exact;
 }
 
 // Makes any bytes safe to print on one line: escapes control characters and invalid UTF-8.

@@ -11,14 +11,6 @@
 namespace bitsieve {
 namespace {
 
-BlockShape shape_of(unsigned k) {
-  return {kLinesPerPage, kWordsPerLine, 64, k / kWordsPerLine};
-}
-
-BloomGeometry bloom_geometry(const SegmentEntry& entry) {
-  return {static_cast<u32>(entry.pages()), entry.k / kWordsPerLine, mix(entry.salt)};
-}
-
 class BloomLayout final : public Layout {
  public:
   explicit BloomLayout(BloomGeometry geometry)
@@ -85,42 +77,26 @@ class BloomEditor final : public FilterEditor {
   }
 };
 
-class BloomKind final : public HashedKind {
+class BloomKind final : public BlockKind {
  public:
   constexpr BloomKind()
-      : HashedKind({Kind::bloom, "bloom", 1, {.cells = "bits", .in_place = true}}) {}
+      : BlockKind({Kind::bloom, "bloom", 1, {.cells = "bits", .in_place = true}},
+                  {kLinesPerPage, kWordsPerLine, 64, kMaxBloomLines}) {}
 
   bool has_many_segments() const override { return true; }
 
-  bool accepts(const KeyScheme& /*scheme*/, std::span<const SegmentEntry> /*before*/,
-               const SegmentEntry& entry) const override {
-    return entry.cells % kPageBits == 0 && entry.k % kWordsPerLine == 0 && entry.k != 0 &&
-           entry.k <= kMaxBloomLines * kWordsPerLine;
-  }
-
-  std::unique_ptr<Layout> layout(const KeyScheme& /*scheme*/,
-                                 const SegmentEntry& entry) const override {
-    return std::make_unique<BloomLayout>(bloom_geometry(entry));
+  std::unique_ptr<Layout> layout(const KeyScheme&, const SegmentEntry& entry) const override {
+    return std::make_unique<BloomLayout>(geometry_of(entry));
   }
 
   Shortcuts shortcuts(const SegmentEntry& entry) const override {
-    const BloomGeometry geometry = bloom_geometry(entry);
+    const BloomGeometry geometry = geometry_of(entry);
     return {geometry, kernels().bloom_tester(geometry), kernels().bloom_test_integers};
   }
 
-  SegmentEntry size(const KeyScheme& /*scheme*/, const Sizing& sizing) const override {
-    BlockShape shape = shape_of(0);
-    shape.lines = choose_lines(shape, sizing.fpr.value_or(kDefaultFpr), kMaxBloomLines);
-    return size_blocks(shape, sizing, kMaxPages);
-  }
-
-  double rate(const KeyScheme& /*scheme*/, const SegmentEntry& entry, double keys) const override {
-    return block_rate(shape_of(entry.k), entry.pages(), keys);
-  }
-
   // The sum of each page tells how many keys it holds.
-  double present_rate(const KeyScheme& /*scheme*/, const SegmentEntry& entry,
-                      const SumHistogram& sums, u64 occupied) const override {
+  double present_rate(const KeyScheme&, const SegmentEntry& entry, const SumHistogram& sums,
+                      u64 occupied) const override {
     double page_rates = 0;
     for (u64 sum = 1; sum < sums.pages().size(); ++sum) {
       const u32 pages = sums.pages()[sum];
@@ -128,7 +104,7 @@ class BloomKind final : public HashedKind {
       const double keys =
           std::log1p(-ratio(sum, kPageBits)) / std::log1p(-ratio(entry.k, kPageBits));
       page_rates +=
-          pages * (sum >= kPageBits ? 1 : rate_in_page(shape_of(entry.k), std::llround(keys)));
+          pages * (sum >= kPageBits ? 1 : rate_in_page(shape_of(entry), std::llround(keys)));
     }
     return page_rates / static_cast<double>(entry.pages()) +
            estimate_keys(entry, occupied) * 0x1p-64;

@@ -23,10 +23,8 @@ const HashedKind& bloom() {
 }
 
 Interval hashes_of(u64 index, u64 slices) {
-  if (!std::has_single_bit(slices) || index >= slices) {
-    fail(ErrorCode::invalid_argument,
-         "the number of slices must be a power of two, and above the index");
-  }
+  require(std::has_single_bit(slices) && index < slices,
+          "the number of slices must be a power of two, and above the index");
   const u128 width = (u128{1} << 64) / slices;
   return {index * width, (index + 1) * width - 1};
 }
@@ -48,8 +46,7 @@ std::string label_of(const SegmentEntry& filter) {
 }  // namespace
 
 std::size_t hash_keys(const BuildOptions& options, Keys keys, std::span<std::uint64_t> hashes) {
-  if (hashes.size() < keys.size())
-    fail(ErrorCode::invalid_argument, "there must be room for a hash of each key");
+  require(hashes.size() >= keys.size(), "there must be room for a hash of each key");
   const BuildSpec spec(Bloom{}, options);
   const Exceptions exceptions = options.except ? read_exceptions(spec.scheme(), options.except,
                                                                  Budget(resources_of(options), {}))
@@ -82,10 +79,8 @@ Slice::Slice(const fs::path& file, const Bloom& shape, const BuildOptions& optio
 Slice::~Slice() = default;
 
 void Slice::add(std::span<const std::uint64_t> hashes) {
-  if (!std::ranges::all_of(hashes,
-                           [range = impl_->range](u64 hash) { return contains(range, hash); })) {
-    fail(ErrorCode::invalid_argument, "a hash was sent to the wrong slice");
-  }
+  const auto belongs = [range = impl_->range](u64 hash) { return contains(range, hash); };
+  require(std::ranges::all_of(hashes, belongs), "a hash was sent to the wrong slice");
   impl_->hashes.lane(0).add(hashes);
 }
 

@@ -26,16 +26,16 @@ double unlucky_rate(const HashId& hash, const SegmentEntry& entry, double keys) 
 }
 
 unsigned choose_probes(const HashId& hash, const Sizing& sizing, double bits_per_key) {
-  if (sizing.probes) {
-    const bool fixed = hash.fixed_probes != 0;
-    if (fixed ? *sizing.probes == hash.fixed_probes
-              : *sizing.probes >= 1 && *sizing.probes <= hash.most_probes) {
-      return *sizing.probes;
-    }
-    fail(ErrorCode::invalid_argument, "<hash {}> takes {} probes", hash.name,
-         fixed ? phrase("{}", hash.fixed_probes) : phrase("1 to {}", hash.most_probes));
+  if (hash.fixed_probes != 0) {
+    require(sizing.probes.value_or(hash.fixed_probes) == hash.fixed_probes,
+            "<hash {}> takes {} probes", hash.name, hash.fixed_probes);
+    return hash.fixed_probes;
   }
-  if (hash.fixed_probes != 0) return hash.fixed_probes;
+  if (sizing.probes) {
+    require(*sizing.probes >= 1 && *sizing.probes <= hash.most_probes,
+            "<hash {}> takes 1 to {} probes", hash.name, hash.most_probes);
+    return *sizing.probes;
+  }
   if (hash.probes_for_stated_bits != nullptr && sizing.bits_per_key)
     return hash.probes_for_stated_bits(bits_per_key);
   const double ideal = bits_per_key * ln2;

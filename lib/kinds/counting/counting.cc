@@ -13,15 +13,10 @@ constexpr unsigned kCountersPerLine = 4;  // One in each quarter, of 32 counters
 constexpr unsigned kMaxLines = 16;
 constexpr unsigned kTop = 15;
 
-BlockShape shape_of(unsigned k) {
-  return {kLinesPerPage, kCountersPerLine, 32, k / kCountersPerLine};
-}
-
 class CountingLayout final : public Layout {
  public:
-  explicit CountingLayout(const SegmentEntry& entry)
-      : Layout(entry.pages(), kMaxU64),
-        geometry_{static_cast<u32>(entry.pages()), entry.k / kCountersPerLine, mix(entry.salt)} {}
+  explicit CountingLayout(BloomGeometry geometry)
+      : Layout(geometry.pages, kMaxU64), geometry_(geometry) {}
 
   void test(const u8* pages, std::span<const u64> spots, bool* hits) const override {
     const Pages all{const_cast<u8*>(pages)};
@@ -104,34 +99,18 @@ class CountingLayout final : public Layout {
   BloomGeometry geometry_;
 };
 
-class CountingKind final : public HashedKind {
+class CountingKind final : public BlockKind {
  public:
   constexpr CountingKind()
-      : HashedKind(
+      : BlockKind(
             {Kind::counting,
              "counting",
              4,
-             {.cells = "counters", .in_place = true, .removes = true, .counts_repeats = true}}) {}
+             {.cells = "counters", .in_place = true, .removes = true, .counts_repeats = true}},
+            {kLinesPerPage, kCountersPerLine, 32, kMaxLines}) {}
 
-  bool accepts(const KeyScheme& /*scheme*/, std::span<const SegmentEntry> before,
-               const SegmentEntry& entry) const override {
-    return before.empty() && entry.cells % entry.cells_per_page() == 0 && entry.k != 0 &&
-           entry.k % kCountersPerLine == 0 && entry.k <= kMaxLines * kCountersPerLine;
-  }
-
-  std::unique_ptr<Layout> layout(const KeyScheme& /*scheme*/,
-                                 const SegmentEntry& entry) const override {
-    return std::make_unique<CountingLayout>(entry);
-  }
-
-  SegmentEntry size(const KeyScheme& /*scheme*/, const Sizing& sizing) const override {
-    BlockShape shape = shape_of(0);
-    shape.lines = choose_lines(shape, sizing.fpr.value_or(kDefaultFpr), kMaxLines);
-    return size_blocks(shape, sizing, kMaxPages);
-  }
-
-  double rate(const KeyScheme& /*scheme*/, const SegmentEntry& entry, double keys) const override {
-    return block_rate(shape_of(entry.k), entry.pages(), keys);
+  std::unique_ptr<Layout> layout(const KeyScheme&, const SegmentEntry& entry) const override {
+    return std::make_unique<CountingLayout>(geometry_of(entry));
   }
 
   std::unique_ptr<Editor> edit(WritableStore& file) const override { return edit_counters(file); }

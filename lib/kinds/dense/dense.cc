@@ -65,8 +65,7 @@ bool DenseKind::accepts(const KeyScheme& scheme, std::span<const SegmentEntry> b
          (!range || own.first == range->last + 1 || own.last + 1 == range->first);
 }
 
-std::unique_ptr<Finder> DenseKind::open(const KeyScheme& /*scheme*/,
-                                        const SegmentEntry& entry) const {
+std::unique_ptr<Finder> DenseKind::open(const KeyScheme&, const SegmentEntry& entry) const {
   if (cell_bits == 1) return std::make_unique<DenseLayout<1>>(entry);
   return std::make_unique<DenseLayout<2>>(entry);
 }
@@ -75,21 +74,27 @@ std::unique_ptr<GroupedLookup> DenseKind::group(const Store& store, const Budget
   return group_by_spot(store, budget);
 }
 
-void DenseKind::describe(const Store& /*store*/, const SegmentEntry& entry,
-                         const SumHistogram& /*sums*/, SegmentInfo& info) const {
+void DenseKind::describe(const Store&, const SegmentEntry& entry, const SumHistogram&,
+                         SegmentInfo& info) const {
   if (cell_bits == 1) info.keys = info.bits_set;
   info.fill = ratio(info.keys, entry.cells);
 }
 
 const KindOps& bitmap_kind() {
   static constexpr DenseKind kBitmap(
-      {Kind::bitmap, "bitmap", 1, {.cells = "bits", .in_place = true, .removes = true}});
+      {Kind::bitmap,
+       "bitmap",
+       1,
+       {.cells = "bits", .exact = true, .in_place = true, .removes = true}});
   return kBitmap;
 }
 
 const KindOps& tally_kind() {
   static constexpr DenseKind kTally(
-      {Kind::tally, "tally", 2, {.cells = "cells", .in_place = true, .counts_repeats = true}});
+      {Kind::tally,
+       "tally",
+       2,
+       {.cells = "cells", .exact = true, .in_place = true, .counts_repeats = true}});
   return kTally;
 }
 

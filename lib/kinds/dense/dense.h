@@ -22,9 +22,9 @@ Interval values_of(const SegmentEntry& entry);
 // The range that a file can hold. Nothing if it has no segment.
 std::optional<Interval> span_of(const Store& store);
 
-class DenseKind final : public KindOps {
+class DenseKind final : public ExactKind {
  public:
-  constexpr explicit DenseKind(const KindRow& row) : KindOps(row) {}
+  constexpr explicit DenseKind(const KindRow& row) : ExactKind(row) {}
 
   bool accepts(const KeyScheme& scheme, std::span<const SegmentEntry> before,
                const SegmentEntry& entry) const override;
@@ -34,10 +34,6 @@ class DenseKind final : public KindOps {
   void lay_out_empty(const BuildSpec& spec, bool for_plan, Contents& contents) const override;
   std::unique_ptr<Collector> collect(const BuildSpec& spec, const Budget& budget) const override;
   std::unique_ptr<GroupedLookup> group(const Store& store, const Budget& budget) const override;
-  double rate(const KeyScheme& /*scheme*/, const SegmentEntry& /*entry*/,
-              double /*keys*/) const override {
-    return 0;
-  }
   void describe(const Store& store, const SegmentEntry& entry, const SumHistogram& sums,
                 SegmentInfo& info) const override;
   std::unique_ptr<IntervalSource> members(const Store& store, unsigned counts,

@@ -8,7 +8,7 @@
 namespace bitsieve {
 
 double HashedKind::present_rate(const KeyScheme& scheme, const SegmentEntry& entry,
-                                const SumHistogram& /*sums*/, u64 occupied) const {
+                                const SumHistogram&, u64 occupied) const {
   return rate(scheme, entry, estimate_keys(entry, occupied));
 }
 

@@ -19,7 +19,7 @@ class HashedKind : public KindOps {
   virtual double present_rate(const KeyScheme& scheme, const SegmentEntry& entry,
                               const SumHistogram& sums, u64 occupied) const;
   // How far that may lie above the target of a merged segment that is not too full.
-  virtual double rate_slack(const SegmentEntry& /*entry*/) const { return 1; }
+  virtual double rate_slack(const SegmentEntry&) const { return 1; }
   // Whether a union can keep unlike filters side by side, as segments of one file.
   virtual bool has_many_segments() const { return false; }
 
@@ -46,6 +46,36 @@ class HashedKind : public KindOps {
 
  protected:
   using KindOps::KindOps;
+};
+
+// A kind whose keys each take a few cache lines of one page. `widest` has the most lines.
+class BlockKind : public HashedKind {
+ public:
+  bool accepts(const KeyScheme&, std::span<const SegmentEntry> before,
+               const SegmentEntry& entry) const final {
+    return (before.empty() || has_many_segments()) && entry.cells % entry.cells_per_page() == 0 &&
+           entry.k != 0 && entry.k % widest_.words == 0 && entry.k <= widest_.lines * widest_.words;
+  }
+  SegmentEntry size(const KeyScheme&, const Sizing& sizing) const final {
+    return size_blocks(widest_, sizing);
+  }
+  double rate(const KeyScheme&, const SegmentEntry& entry, double keys) const final {
+    return block_rate(shape_of(entry), entry.pages(), keys);
+  }
+
+ protected:
+  constexpr BlockKind(const KindRow& row, const BlockShape& widest)
+      : HashedKind(row), widest_(widest) {}
+
+  BlockShape shape_of(const SegmentEntry& entry) const {
+    return {widest_.lines_per_page, widest_.words, widest_.cells, entry.k / widest_.words};
+  }
+  BloomGeometry geometry_of(const SegmentEntry& entry) const {
+    return {static_cast<u32>(entry.pages()), entry.k / widest_.words, mix(entry.salt)};
+  }
+
+ private:
+  BlockShape widest_;
 };
 
 // Keeps a number for each key in the partitioner, where they are counted, so that the filter can be

@@ -53,13 +53,12 @@ void search_ranges(const u8* pages, u64 count, const HashedKeys& values, bool* h
   }
 }
 
-bool RangesKind::accepts(const KeyScheme& /*scheme*/, std::span<const SegmentEntry> before,
+bool RangesKind::accepts(const KeyScheme&, std::span<const SegmentEntry> before,
                          const SegmentEntry& entry) const {
   return before.empty() && entry.k == 1;
 }
 
-std::unique_ptr<Finder> RangesKind::open(const KeyScheme& /*scheme*/,
-                                         const SegmentEntry& /*entry*/) const {
+std::unique_ptr<Finder> RangesKind::open(const KeyScheme&, const SegmentEntry&) const {
   return std::make_unique<RangesFinder>();
 }
 
@@ -78,8 +77,8 @@ void RangesKind::verify(const SegmentPages& pages, u64 number) const {
 }
 
 // The sums of its pages mean nothing.
-void RangesKind::describe(const Store& /*store*/, const SegmentEntry& entry,
-                          const SumHistogram& /*sums*/, SegmentInfo& info) const {
+void RangesKind::describe(const Store&, const SegmentEntry& entry, const SumHistogram&,
+                          SegmentInfo& info) const {
   info.fill = ratio(info.keys, entry.cells);
   info.strip.clear();
   info.bits_set = 0;

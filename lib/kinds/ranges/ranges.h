@@ -27,23 +27,20 @@ void search_ranges(const u8* pages, u64 count, const HashedKeys& values, bool* h
 // Writes the one segment of a `ranges` file. Returns its number of members, up to 2^64 - 1.
 u64 write_ranges(Output& output, const IntervalRun& run);
 
-class RangesKind final : public KindOps {
+class RangesKind final : public ExactKind {
  public:
   constexpr RangesKind()
-      : KindOps({Kind::ranges, "ranges", 8 * kIntervalBytes, {.cells = "intervals"}}) {}
+      : ExactKind(
+            {Kind::ranges, "ranges", 8 * kIntervalBytes, {.cells = "intervals", .exact = true}}) {}
 
   bool accepts(const KeyScheme& scheme, std::span<const SegmentEntry> before,
                const SegmentEntry& entry) const override;
   std::unique_ptr<Finder> open(const KeyScheme& scheme, const SegmentEntry& entry) const override;
-  void settle(BuildSpec& /*spec*/) const override {}
-  void take_size(const Store& /*model*/, BuildSpec& /*spec*/) const override {}
+  void settle(BuildSpec&) const override {}
+  void take_size(const Store&, BuildSpec&) const override {}
   void lay_out_empty(const BuildSpec& spec, bool for_plan, Contents& contents) const override;
   std::unique_ptr<Collector> collect(const BuildSpec& spec, const Budget& budget) const override;
   std::unique_ptr<GroupedLookup> group(const Store& store, const Budget& budget) const override;
-  double rate(const KeyScheme& /*scheme*/, const SegmentEntry& /*entry*/,
-              double /*keys*/) const override {
-    return 0;
-  }
   void describe(const Store& store, const SegmentEntry& entry, const SumHistogram& sums,
                 SegmentInfo& info) const override;
   std::unique_ptr<IntervalSource> members(const Store& store, unsigned counts,

@@ -25,7 +25,7 @@ class RangeCollector final : public Collector {
 class RangesSource final : public IntervalSource {
  public:
   RangesSource(const Store& store, bool many)
-      : step_(many ? 1 : 16),
+      : step_(many ? 1 : 32),
         segment_(store.segments().empty() ? nullptr : store.segments().front()) {}
 
  private:
@@ -78,13 +78,11 @@ u64 write_ranges(Output& output, const IntervalRun& run) {
   return high_half(members - 1) != 0 || members > kMaxU64 ? kMaxU64 : static_cast<u64>(members);
 }
 
-void RangesKind::lay_out_empty(const BuildSpec& /*spec*/, bool for_plan,
-                               Contents& /*contents*/) const {
+void RangesKind::lay_out_empty(const BuildSpec&, bool for_plan, Contents&) const {
   require(!for_plan, "a ranges file takes 32 bytes an interval, and needs no plan");
 }
 
-std::unique_ptr<Collector> RangesKind::collect(const BuildSpec& /*spec*/,
-                                               const Budget& budget) const {
+std::unique_ptr<Collector> RangesKind::collect(const BuildSpec&, const Budget& budget) const {
   return std::make_unique<RangeCollector>(budget);
 }
 
@@ -112,12 +110,9 @@ void RangesKind::merge(Output& output, const Stores& inputs, const MergeOptions&
   write_members(output, *inputs.front(), options.op, sources);
 }
 
-Comparison RangesKind::compare(const Store& a, const Store& b, const Budget& /*budget*/,
-                               bool /*keep*/) const {
-  IntervalSources sources;
-  for (const Store* store : {&a, &b})
-    sources.push_back(ops_of(*store).members(*store, kAnyCount, false));
-  return compare_intervals(sources);
+Comparison RangesKind::compare(const Store& a, const Store& b, const Budget&, bool /*keep*/) const {
+  return compare_intervals(*ops_of(a).members(a, kAnyCount, false),
+                           *ops_of(b).members(b, kAnyCount, false));
 }
 
 }  // namespace bitsieve

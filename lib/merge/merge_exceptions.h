@@ -1,4 +1,4 @@
-// How the files of a merge or a comparison go together.
+// An exception stays where the result of a merge must still report that key absent.
 #pragma once
 
 #include <bitsieve/merge.h>
@@ -6,9 +6,6 @@
 #include "store/store.h"
 
 namespace bitsieve {
-
-// Throws unless the two key rules agree, and the kinds too unless both are exact.
-void require_same_keys(const Store& a, const Store& b);
 
 // The exceptions of the result once `next`, whose file is still open, has joined the inputs before
 // it, which gave `kept`.
