@@ -2,6 +2,7 @@
 
 #include "kinds/describe.h"
 #include "lookup/keys_in_memory.h"
+#include "lookup/lookup.h"
 
 namespace bitsieve {
 namespace {
@@ -9,6 +10,13 @@ namespace {
 template <class T>
 [[gnu::noinline]] bool look_up_as_batch(const Store& store, T key) {
   bool hit = false;
+  if constexpr (std::is_same_v<T, u64>) {
+    // Such a key is in its canonical form already.
+    if (store.scheme().rule == KeyRule::integer && store.scheme().funnel == Funnel::bytes) {
+      Lookup(store).answer({1, nullptr, &key}, false, &hit, 0);
+      return hit;
+    }
+  }
   look_up(store, std::span(&key, 1), &hit);
   return hit;
 }

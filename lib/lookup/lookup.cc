@@ -13,8 +13,7 @@ u64 Lookup::gather(unsigned thread, const KeyList& list) const {
   return groups_->add(thread, buffer.hash(store_.scheme(), list.view()));
 }
 
-void Lookup::answer(const KeyList& list, bool* hits, u64 first) const {
-  const KeyView& keys = list.view();
+void Lookup::answer(const KeyView& keys, bool rare_vowels, bool* hits, u64 first) const {
   HashBuffer buffer;
   if (groups_) {
     groups_->answers(first, keys.size, hits);
@@ -22,7 +21,7 @@ void Lookup::answer(const KeyList& list, bool* hits, u64 first) const {
     store_.test(buffer.hash(store_.scheme(), keys), hits);
   }
   // Release 0.1.0, which made no salts, may have stored such a key without its vowel.
-  for (size_t i = 0; list.has_rare_vowel() && i < keys.size; ++i) {
+  for (size_t i = 0; rare_vowels && i < keys.size; ++i) {
     const std::string shorter = without_rare_vowels(keys.bytes[i]);
     const std::string_view key = shorter;
     for (const Segment* segment : store_.segments()) {

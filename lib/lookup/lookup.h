@@ -21,7 +21,10 @@ class Lookup {
   void resolve() const { groups_->resolve(); }
 
   // One for each key. `first` is what gather() returned for the batch.
-  void answer(const KeyList& list, bool* hits, u64 first = 0) const;
+  void answer(const KeyList& list, bool* hits, u64 first = 0) const {
+    answer(list.view(), list.has_rare_vowel(), hits, first);
+  }
+  void answer(const KeyView& keys, bool rare_vowels, bool* hits, u64 first) const;
 
  private:
   const Store& store_;

@@ -55,7 +55,7 @@ void leveldb_filter() {
 struct DenseSet {
   // Every other value, at random, below 2^bits.
   DenseSet(const char* file, unsigned bits, u64 seed) {
-    bitsieve::Builder builder(file, bitsieve::Bitmap{});
+    bitsieve::Builder builder(file, bitsieve::Bitmap{}, {.key = bitsieve::KeyRule::integer});
     std::mt19937_64 random(seed);
     std::vector<std::uint32_t> values;
     for (u64 start = 0; start >> bits == 0; start += 64) {

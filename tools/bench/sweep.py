@@ -66,6 +66,7 @@ def sweep_kind(name: str, rule: str, kind: str, thorough: bool) -> None:
         f"intersect {label}",
         f"bitsieve merge --op intersect -o m.bsf {file} {file} 2>&1",
         copying(file, to=file),
+        "rm -f m.bsf",
     )
     if kind in ("bitmap", "tally", "ranges"):
         time_at_each_size(f"list {label}", f"bitsieve list {file}", copying(keys, file))
