@@ -40,9 +40,9 @@ def test_a_folder_includes_only_from_the_layers_below_it():
     ("pattern", "allowed"),
     [
         ("boost/interprocess", {"os"}),
-        ("<hwy/", {"simd"}),
+        ("<hwy/", {"simd", "kinds"}),
         (r"\bKind::|#include \"kinds/\w+/", {"kinds", "interop", "include"}),
-        (r"\b(bloom|classic|counting|bitmap|tally|ranges)_kind\b", {"kinds", "interop"}),
+        (r"\b(bloom|static|classic|counting|bitmap|tally|ranges)_kind\b", {"kinds", "interop"}),
     ],
 )
 def test_only_some_folders_name(pattern, allowed):

@@ -25,22 +25,11 @@ double power(double base, u64 exponent) {
   return result;
 }
 
-// Averages over the Poisson distribution of keys to a page. The rate is so smooth that a sample
-// at every half deviation gives the whole sum.
 double rate_at_load(const BlockShape& shape, double load) {
   if (load > 4.0 * static_cast<double>(shape.cells_per_page())) return 1;
-  const double deviation = std::sqrt(load);
-  const u64 stride = std::max<u64>(1, static_cast<u64>(deviation / 2));
-  const auto first = static_cast<u64>(std::max(0.0, load - 7 * deviation));
-  const auto last = static_cast<u64>(load + 12 * deviation + 12);
-  double weight = 1;
-  double weights = 0;
   double total = 0;
-  for (u64 keys = first; keys <= last;) {
-    weights += weight;
-    total += weight * rate_in_page(shape, keys);
-    for (u64 i = 0; i < stride; ++i) weight *= load / static_cast<double>(++keys);
-  }
+  const double weights = over_poisson(
+      load, [&](u64 keys, double weight) { total += weight * rate_in_page(shape, keys); });
   return total / weights;
 }
 

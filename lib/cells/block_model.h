@@ -2,6 +2,8 @@
 // formula does not hold for them, because pages and lines get unequal shares of the keys.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "format/header.h"
@@ -36,6 +38,24 @@ double block_rate(const BlockShape& shape, u64 pages, double keys);
 // The smallest segment that holds the keys at 0.9 of the rate; its limit is where it reaches 0.95.
 // A key takes at most the lines of `shape`.
 SegmentEntry size_blocks(BlockShape shape, const Sizing& sizing);
+
+// Calls `visit(keys, weight)` over the Poisson distribution of keys to a page, and returns the sum
+// of the weights. Rates are so smooth that a sample at every half deviation gives the whole mean.
+template <class Visit>
+double over_poisson(double load, Visit visit) {
+  const double deviation = std::sqrt(load);
+  const u64 stride = std::max<u64>(1, static_cast<u64>(deviation / 2));
+  const auto first = static_cast<u64>(std::max(0.0, load - 7 * deviation));
+  const auto last = static_cast<u64>(load + 12 * deviation + 12);
+  double weight = 1;
+  double weights = 0;
+  for (u64 keys = first; keys <= last;) {
+    weights += weight;
+    visit(keys, weight);
+    for (u64 i = 0; i < stride; ++i) weight *= load / static_cast<double>(++keys);
+  }
+  return weights;
+}
 
 // How many of the keys from number `from` to number `to` a writer will see as new and count: the
 // rest look present already.

@@ -4,18 +4,18 @@ namespace bitsieve {
 namespace {
 
 void look_up_spots(const Segment& segment, std::span<const u64> spots, bool* hits) {
-  const Layout& layout = layout_of(segment);
-  if (segment.all_checked()) return layout.test(segment.data(), spots, hits);
+  const SpotFinder& finder = spots_of(segment);
+  if (segment.all_checked()) return finder.test(segment.data(), spots, hits);
   segment.note_lookups(spots.size());
-  const u64 last = layout.last_spot();
-  const u64 factor = layout.page_factor();
+  const u64 last = finder.last_spot();
+  const u64 factor = finder.page_factor();
   std::array<u16, kBatchKeys> waiting;
   size_t count = 0;
   for (size_t i = 0; i < spots.size(); ++i) {
     waiting[count] = i;
     count += (spots[i] <= last) & !segment.is_checked(scale(std::min(spots[i], last), factor));
   }
-  if (count == 0) return layout.test(segment.data(), spots, hits);
+  if (count == 0) return finder.test(segment.data(), spots, hits);
 
   std::array<bool, kBatchKeys> empty;
   std::fill_n(empty.begin(), spots.size(), false);
@@ -38,13 +38,13 @@ void look_up_spots(const Segment& segment, std::span<const u64> spots, bool* hit
     kept[count] = spots[i];
     count += empty[i] ? 0 : 1;
   }
-  layout.test(segment.data(), {kept.data(), count}, hits);
+  finder.test(segment.data(), {kept.data(), count}, hits);
   for (size_t i = spots.size(); i != count; --i) hits[i - 1] = !empty[i - 1] && hits[--count];
 }
 
 }  // namespace
 
-void Layout::find(const Segment& segment, const HashedKeys& keys, bool* hits) const {
+void SpotFinder::find(const Segment& segment, const HashedKeys& keys, bool* hits) const {
   if (segment.all_checked() && test_keys(segment.data(), keys, hits)) return;
   const unsigned k = spots_per_key();
   each_slice(keys, [&](size_t at, std::span<const u64> spots) {

@@ -22,15 +22,8 @@ constexpr u64 spots_within(u64 pages, u64 page_factor) {
 // Where keys live in one segment. A key has one or more *spots*: numbers that each stand for some
 // cells of a single page. A higher spot never lies in an earlier page, so a range of spots is a
 // range of the file. Threads, spilling and cluster builds all rest on that.
-class Layout : public Finder {
+class SpotFinder : public Finder {
  public:
-  // Changes in the number of cells that are not zero, and that are at their top value. Only kinds
-  // that keep such a count report it.
-  struct Change {
-    u64 occupied = 0;
-    u64 filled = 0;
-  };
-
   void find(const Segment& segment, const HashedKeys& keys, bool* hits) const final;
 
   unsigned spots_per_key() const { return spots_per_key_; }
@@ -58,6 +51,27 @@ class Layout : public Finder {
   virtual bool test_keys(const u8* /*pages*/, const HashedKeys&, bool* /*hits*/) const {
     return false;
   }
+
+ protected:
+  SpotFinder(u64 page_factor, u64 last_spot, unsigned spots_per_key = 1)
+      : page_factor_(page_factor), last_spot_(last_spot), spots_per_key_(spots_per_key) {}
+
+ private:
+  u64 page_factor_;
+  u64 last_spot_;
+  unsigned spots_per_key_;
+};
+
+// The same for a segment whose cells can be changed key by key.
+class Layout : public SpotFinder {
+ public:
+  // Changes in the number of cells that are not zero, and that are at their top value. Only kinds
+  // that keep such a count report it.
+  struct Change {
+    u64 occupied = 0;
+    u64 filled = 0;
+  };
+
   // With plain stores: no one else may be writing to these pages.
   virtual void add(Pages pages, std::span<const u64> spots) const = 0;
   // With atomic operations.
@@ -67,14 +81,13 @@ class Layout : public Finder {
   virtual std::optional<u64> remove(Pages, u64 /*spot*/) const { return std::nullopt; }
 
  protected:
-  Layout(u64 page_factor, u64 last_spot, unsigned spots_per_key = 1)
-      : page_factor_(page_factor), last_spot_(last_spot), spots_per_key_(spots_per_key) {}
-
- private:
-  u64 page_factor_;
-  u64 last_spot_;
-  unsigned spots_per_key_;
+  using SpotFinder::SpotFinder;
 };
+
+// Of a kind that has spots.
+inline const SpotFinder& spots_of(const Segment& segment) {
+  return static_cast<const SpotFinder&>(segment.finder());
+}
 
 // Of a kind that is made of cells.
 inline const Layout& layout_of(const Segment& segment) {

@@ -10,25 +10,25 @@ SpotSpace::SpotSpace(const Store& store, const Segment* only) : store_(store) {
   for (const Segment* segment : store.segments()) {
     if (only != nullptr && segment != only) continue;
     members_.push_back({segment, next});
-    last_ = next + layout_of(*segment).last_spot();
+    last_ = next + spots_of(*segment).last_spot();
     if (!store.scheme().is_hashed()) next = last_ + 1;
   }
 }
 
 unsigned SpotSpace::spots_per_key() const {
-  return members_.empty() ? 1 : layout_of(*members_.front().segment).spots_per_key();
+  return members_.empty() ? 1 : spots_of(*members_.front().segment).spots_per_key();
 }
 
 void SpotSpace::locate(const HashedKeys& keys,
                        const std::function<void(size_t, std::span<const u64>)>& take) const {
   if (store_.scheme().is_hashed())
-    return layout_of(*members_.front().segment).each_slice(keys, take);
+    return spots_of(*members_.front().segment).each_slice(keys, take);
   std::array<u64, kBatchKeys> room;
   std::array<u64, kBatchKeys> numbers;
   std::fill_n(numbers.begin(), keys.size, kMaxU64);
   for (const auto& [segment, bias] : members_) {
-    const std::span<const u64> spots = layout_of(*segment).locate(keys, room.data());
-    const u64 last = layout_of(*segment).last_spot();
+    const std::span<const u64> spots = spots_of(*segment).locate(keys, room.data());
+    const u64 last = spots_of(*segment).last_spot();
     for (size_t i = 0; i < keys.size; ++i)
       numbers[i] = spots[i] <= last ? spots[i] + bias : numbers[i];
   }
@@ -36,7 +36,7 @@ void SpotSpace::locate(const HashedKeys& keys,
 }
 
 void SpotSpace::Stretch::read_spots(const std::function<void(std::span<const u64>)>& take) const {
-  const u64 last = layout_of(*member.segment).last_spot();
+  const u64 last = spots_of(*member.segment).last_spot();
   part.read_all<u64>(
       [&](std::span<const u64> run) {
         std::array<u64, kBatchKeys> spots;
@@ -56,7 +56,7 @@ void SpotSpace::drain(const Partitioner& records, size_t record_bytes, const Bud
   u64 factor = 0;
   u64 pages = 0;
   for (const Member& member : members_) {
-    factor = std::max(factor, layout_of(*member.segment).page_factor());
+    factor = std::max(factor, spots_of(*member.segment).page_factor());
     pages += member.segment->pages();
   }
   const u64 total = records.bytes();
@@ -68,12 +68,12 @@ void SpotSpace::drain(const Partitioner& records, size_t record_bytes, const Bud
   const auto work = [&](const Job& job, const Part& part) {
     if (part.bytes() == 0) return;
     for (const Member& member : members_) {
-      const Layout& layout = layout_of(*member.segment);
+      const SpotFinder& finder = spots_of(*member.segment);
       const u64 from = std::max(part.first_key(), member.bias);
-      const u64 to = std::min(part.last_key(), member.bias + layout.last_spot());
+      const u64 to = std::min(part.last_key(), member.bias + finder.last_spot());
       if (from > to) continue;
-      const u64 first = layout.page_of(from - member.bias);
-      const u64 count = layout.page_of(to - member.bias) - first + 1;
+      const u64 first = finder.page_of(from - member.bias);
+      const u64 count = finder.page_of(to - member.bias) - first + 1;
       visit({job.thread, part, member, first, count});
       member.segment->release(first, count);
     }

@@ -30,7 +30,7 @@ InputStats rebuild_ranges(const fs::path& file, const Input& input, bool remove,
   Budget budget(resources, file);
   const Store first(file, find_kind);
   const KindOps& kind = ops_of(first);
-  if (!kind.facts.exact || kind.facts.in_place) kind.refuse(file, Ability::rebuild);
+  if (!kind.is_rebuilt()) kind.refuse(file, Ability::rebuild);
   const Exceptions& exceptions = first.exceptions();
   budget.set_aside(exceptions.memory());
   IntervalSorter changes(budget);

@@ -12,9 +12,10 @@ inline constexpr unsigned kLinesPerPage = kPageBytes / kLineBytes;
 inline constexpr unsigned kWordsPerLine = kLineBytes / 8;
 inline constexpr unsigned kMaxBloomLines = 8;
 
-struct BloomGeometry {
+// What a kernel must know of a segment in which a hash picks a page.
+struct Geometry {
   u32 pages = 0;
-  u32 lines = 0;  // Cache lines a key.
+  u32 width = 0;  // Of a key's part of its page: cache lines, or a ribbon's columns.
   u64 salt = 0;   // Unless it is zero, it changes all about a key's cells but their page.
 };
 
@@ -30,7 +31,7 @@ constexpr u64 bloom_step(u64 x) {
 // Walks over the cache lines of one key.
 class BloomProbe {
  public:
-  constexpr BloomProbe(u64 hash, const BloomGeometry& geometry)
+  constexpr BloomProbe(u64 hash, const Geometry& geometry)
       : line_(scale(hash, u64{geometry.pages} * kLinesPerPage)),
         hop_(hash | 1),
         picks_(bloom_step(hash ^ geometry.salt)) {

@@ -26,20 +26,22 @@ ShapeOptions loosen(const AnyShape& shape) {
   return loose;
 }
 
-// Moves the options that the kind takes from `loose` into its shape. `Like`, the last alternative,
-// ends the search.
+// Moves the options that the kind takes from `loose` into its shape.
 template <size_t kAlternative = 0>
 Shape take_shape(Kind kind, ShapeOptions& loose) {
   std::variant_alternative_t<kAlternative, Shape> shape;
   if constexpr (requires { shape.kKind; }) {
-    if (kind != shape.kKind) return take_shape<kAlternative + 1>(kind, loose);
-    each_option(shape, loose, [](auto& own, auto& option) {
-      if (option) own = *option;
-      option.reset();
-    });
-    loose.kind.reset();
-    return shape;
+    if (kind == shape.kKind) {
+      each_option(shape, loose, [](auto& own, auto& option) {
+        if (option) own = *option;
+        option.reset();
+      });
+      loose.kind.reset();
+      return shape;
+    }
   }
+  if constexpr (kAlternative + 1 < std::variant_size_v<Shape>)
+    return take_shape<kAlternative + 1>(kind, loose);
   fail(ErrorCode::invalid_argument, "unknown kind");
 }
 

@@ -100,6 +100,8 @@ Info summarize(const Header& header, std::vector<SegmentInfo> segments) {
   }
   if (info.m != 0) info.fill /= static_cast<double>(info.m);
   info.keys = to_count(keys);
+  if (header.scheme.is_hashed() && header.fpr > 0)
+    info.limit_bytes = std::llround(static_cast<double>(keys) * -std::log2(header.fpr) / 8);
   info.segments = std::move(segments);
   return info;
 }
@@ -119,7 +121,7 @@ Info describe(const Store& store) {
   if (info.m != 0 && counts_occupied(store.scheme(), store.entries().front()))
     info.stuck_counters = store.word(Word::full_cells);
   // An exact file that never changes has its count in the header, where it can pass 2^64.
-  if (store.kind().facts.exact && !store.kind().facts.in_place && info.m != 0) {
+  if (store.kind().is_rebuilt() && info.m != 0) {
     WideCount members;
     members.add({0, store.header().last_rank});
     info.keys = members.count();
@@ -142,7 +144,7 @@ Info describe_plan(const Header& header, std::span<const SegmentEntry> entries) 
     bytes += entry.bytes();
     if (kind.facts.exact) continue;
     info.keys = entry.capacity;
-    info.fill = expected_fill(entry, entry.capacity);
+    if (kind.facts.in_place) info.fill = expected_fill(entry, entry.capacity);
     info.bits_set = std::llround(info.fill * static_cast<double>(entry.cells));
     info.fpr_now = kind.rate(header.scheme, entry, static_cast<double>(entry.capacity));
   }

@@ -31,10 +31,24 @@ std::string KindOps::scheme_fault(const KeyScheme& scheme) const {
 void KindOps::refuse(const fs::path& file, Ability ability) const {
   const auto because = [&]() -> std::string {
     switch (ability) {
+      case Ability::create:
+        return shown(
+            "gets all its keys when it is built; build it, or use <kind bloom>, which takes keys "
+            "later");
+      case Ability::be_like:
+        return shown(
+            "has the size of its own keys, so no file is like it; build with <kind static> and its "
+            "<fpr>, and a merge keeps such files side by side");
+      case Ability::intersect:
+        return "cannot be intersected; pass the keys of one through `bitsieve query`, and build "
+               "from what is left";
+      case Ability::slice:
+        return shown("is not built in slices; use <kind bloom> or <kind static>");
       case Ability::change_in_place:
         return shown(facts.exact ? "does not change in place; build the changes into a file of "
                                    "their own, and merge it with <op union> or <op subtract>"
-                                 : "does not change in place; build it again");
+                                 : "does not change; build it again from the right keys, or build "
+                                   "new keys into a file of their own and merge the two");
       case Ability::remove:
         return shown("cannot remove keys; build it with <kind counting> or <kind bitmap>");
       case Ability::rebuild:
@@ -78,6 +92,15 @@ void KindOps::merge(Output&, const Stores& inputs, const MergeOptions&) const {
 
 Comparison KindOps::compare(const Store& a, const Store&, const Budget&, bool /*keep*/) const {
   refuse(a.name(), Ability::compare);
+}
+
+void KindOps::write_slice(const SliceSpec&, const Partitioner&, Output&) const {
+  refuse({}, Ability::slice);
+}
+
+void KindOps::join_slices(const BuildSpec&, u64 /*keys*/, std::span<const fs::path> /*slices*/,
+                          Output&) const {
+  refuse({}, Ability::slice);
 }
 
 }  // namespace bitsieve

@@ -32,12 +32,33 @@ class Collector : Pinned {
 
 // Kernels that take hashes straight to the checked pages of a file's only segment.
 struct Shortcuts {
-  BloomGeometry geometry = {};
-  BloomTestOne test_one = nullptr;
+  Geometry geometry = {};
+  TestOne test_one = nullptr;
   decltype(Kernels::bloom_test_integers) test_integers = nullptr;
 };
 
-enum class Ability { change_in_place, remove, rebuild, list, count, merge, subtract, compare };
+// One machine's part of a build.
+struct SliceSpec {
+  const BuildSpec& spec;
+  Interval hashes;
+  u64 keys;  // These two are of all the slices.
+  std::optional<u64> least_hash;
+};
+
+enum class Ability {
+  create,
+  be_like,
+  change_in_place,
+  remove,
+  rebuild,
+  list,
+  count,
+  merge,
+  intersect,
+  subtract,
+  compare,
+  slice
+};
 
 class KindOps : public KindTraits {
  public:
@@ -85,6 +106,12 @@ class KindOps : public KindTraits {
   virtual void merge(Output& output, const Stores& inputs, const MergeOptions& options) const;
   // `keep`: pages may stay mapped. It leaves out the Jaccard index.
   virtual Comparison compare(const Store& a, const Store& b, const Budget& budget, bool keep) const;
+
+  // The two ends of a build on many machines. The second writes the segments under the output's
+  // header.
+  virtual void write_slice(const SliceSpec& slice, const Partitioner& hashes, Output& output) const;
+  virtual void join_slices(const BuildSpec& spec, u64 keys, std::span<const fs::path> slices,
+                           Output& output) const;
 
   // Says that it lacks the ability, and names the sound alternative.
   [[noreturn]] void refuse(const fs::path& file, Ability ability) const;

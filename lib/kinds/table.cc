@@ -5,8 +5,8 @@
 namespace bitsieve {
 namespace {
 
-constexpr std::array kTable = {bloom_kind,  classic_kind, counting_kind,
-                               bitmap_kind, tally_kind,   ranges_kind};
+constexpr std::array kTable = {bloom_kind,  static_kind, classic_kind, counting_kind,
+                               bitmap_kind, tally_kind,  ranges_kind};
 
 std::vector<Named<Kind>> names() {
   std::vector<Named<Kind>> all;

@@ -12,6 +12,7 @@ const KindOps& counting_kind();
 const KindOps& bitmap_kind();
 const KindOps& tally_kind();
 const KindOps& ranges_kind();
+const KindOps& static_kind();
 
 // Null for a kind that this release lacks.
 const KindOps* find_kind(Kind id);

@@ -19,10 +19,10 @@ std::optional<std::pair<FileId, i64>> look_up_path(const fs::path& path) {
 CurrentFile::View::View(File file, i64 time, const Resources& resources)
     : store(std::move(file), find_kind, resources),
       direct(store),
-      // A file that does not change in place is made with epoch 0, and may have been succeeded
+      // A file that an add rebuilds is made with epoch 0, and may have been succeeded
       // since it was opened.
-      epoch(!store.kind().facts.in_place ? encode_word(Word::epoch, 0)
-                                         : store.stored(Word::epoch).load()),
+      epoch(store.kind().is_rebuilt() ? encode_word(Word::epoch, 0)
+                                      : store.stored(Word::epoch).load()),
       may_be_copied(is_on_overlay(store.file())),
       changed_at(time) {
   store.segments();
@@ -34,7 +34,7 @@ CurrentFile::CurrentFile(const fs::path& path, OpenOptions options)
   move_to(std::make_shared<View>(open_filter_file(path, false), found ? found->second : 0,
                                  options_.resources));
   const View& view = *current_;
-  moves_ = options_.follow || view.may_be_copied || !view.store.kind().facts.in_place;
+  moves_ = options_.follow || view.may_be_copied || view.store.kind().is_rebuilt();
   if (moves_) path_ = fs::absolute(path);
   if (!moves_) fixed_ = view.direct;
 }
@@ -99,7 +99,7 @@ std::optional<Error> CurrentFile::look_at_path() const {
   View& view = *current_;
   const u64 epoch = view.store.word(Word::epoch);
   const bool succeeded =
-      !view.store.kind().facts.in_place && encode_word(Word::epoch, epoch) != view.epoch;
+      view.store.kind().is_rebuilt() && encode_word(Word::epoch, epoch) != view.epoch;
   if (!succeeded && !options_.follow) return std::nullopt;
   const auto found = look_up_path(path_);
   if (found ? found->first == view.store.id() && view.store.is_wholly_intact() : !succeeded) {

@@ -20,7 +20,7 @@ class CurrentFile {
     View(File file, i64 time, const Resources& resources);
 
     bool may_be_succeeded() const {
-      return !store.kind().facts.in_place && store.stored(Word::epoch) != epoch;
+      return store.kind().is_rebuilt() && store.stored(Word::epoch) != epoch;
     }
 
     Store store;

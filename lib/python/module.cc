@@ -64,6 +64,7 @@ nb::dict to_dict(const Info& info) {
   fields["exceptions"] = info.exceptions;
   fields["segments"] = segments;
   fields["file_bytes"] = info.file_bytes;
+  fields["limit_bytes"] = info.limit_bytes;
   fields["state"] = to_string(info.state);
   fields["interrupted"] = info.interrupted;
   fields["sealed_unchecked"] = info.sealed_unchecked;
@@ -91,8 +92,6 @@ class Options final : public NamedOptions {
     return get<std::uint64_t>(name);
   }
   std::optional<double> real(const std::string& name) const override { return get<double>(name); }
-
-  Bloom bloom() const { return {count("capacity"), real("fpr").value_or(kDefaultFpr)}; }
 
  private:
   template <class T>
@@ -276,7 +275,7 @@ void bind_slices(nb::module_& module) {
            [](Slice* self, const Path& path, const nb::dict& options, std::uint32_t index,
               std::uint32_t slices) {
              new (self)
-                 Slice(path, Options(options).bloom(), Options(options).build(), index, slices);
+                 Slice(path, Options(options).shape(), Options(options).build(), index, slices);
            })
       .def("add",
            [](Slice& self, const nb::bytes& hashes) {
@@ -287,7 +286,7 @@ void bind_slices(nb::module_& module) {
       .def("write", &Slice::write, Unlocked());
   module.def("join_slices", [](const Path& path, const nb::dict& options, std::uint64_t keys,
                                const std::vector<Path>& slices) {
-    return info_from([&, shape = Options(options).bloom(), build = Options(options).build()] {
+    return info_from([&, shape = Options(options).shape(), build = Options(options).build()] {
       return join_slices(path, shape, build, keys, slices);
     });
   });

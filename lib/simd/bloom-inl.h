@@ -6,27 +6,13 @@
 #define BITSIEVE_SIMD_BLOOM_INL_H
 #endif
 
-#include <hwy/highway.h>
-
 #include <algorithm>
 #include <array>
 
-#include "hash/mix.h"
-#include "simd/kernels.h"
+#include "simd/words-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bitsieve::HWY_NAMESPACE {
-
-namespace hn = hwy::HWY_NAMESPACE;
-
-using Words = hn::CappedTag<u64, kWordsPerLine>;
-using Vector = hn::Vec<Words>;
-inline constexpr Words kWords;
-
-// Where vectors are scalable, as with SVE, it is known only at run time.
-HWY_INLINE size_t lanes() {
-  return hn::Lanes(kWords);
-}
 
 // Keys go through a tile in groups. A group is addressed, prefetched a few groups later, and
 // tested kAhead keys after that, all in one loop, so that hashing hides in the wait for memory.
@@ -35,36 +21,6 @@ inline constexpr size_t kAhead = 64;
 inline constexpr size_t kLead = kAhead + 2 * kGroup;
 inline constexpr size_t kRing = 128;
 inline constexpr size_t kTile = 4096;
-
-HWY_INLINE Vector multiply_low_halves(Vector a, Vector b) {
-#if HWY_TARGET == HWY_SCALAR
-  return hn::Set(kWords, (a.raw & 0xffffffff) * (b.raw & 0xffffffff));
-#else
-  const hn::Repartition<u32, Words> halves;
-  return hn::MulEven(hn::BitCast(halves, a), hn::BitCast(halves, b));
-#endif
-}
-
-HWY_INLINE Vector swap_halves(Vector x) {
-#if HWY_TARGET == HWY_SCALAR
-  return hn::Set(kWords, std::rotl(x.raw, 32));
-#else
-  return hn::BitCast(kWords, hn::Shuffle2301(hn::BitCast(hn::Repartition<u32, Words>(), x)));
-#endif
-}
-
-HWY_INLINE Vector mix_round(Vector x, u64 factor) {
-  const Vector high = hn::ShiftRight<32>(x);
-  const Vector low = hn::Xor(x, high);
-  const Vector factor_low = hn::Set(kWords, factor);
-  const Vector cross = hn::Add(multiply_low_halves(high, factor_low),
-                               multiply_low_halves(low, hn::Set(kWords, factor >> 32)));
-  return hn::Add(multiply_low_halves(low, factor_low), hn::ShiftLeft<32>(cross));
-}
-
-HWY_INLINE Vector mix_lanes(Vector values, u64 salt) {
-  return mix_round(mix_round(hn::Xor(values, hn::Set(kWords, salt)), kMixFirst), kMixSecond);
-}
 
 HWY_INLINE Vector step_lanes(Vector x) {
   return swap_halves(hn::Add(x, multiply_low_halves(x, hn::Set(kWords, kStepFactor))));
@@ -105,13 +61,8 @@ struct Ring {
 };
 
 // Addresses line number `round` of a vector of hashes.
-HWY_INLINE void address(Vector hashes, BloomGeometry geometry, unsigned round, Ring& ring,
-                        size_t at) {
-  const Vector count = hn::Set(kWords, geometry.pages);
-  // The page and the place in it, as a number with 32 bits on each side of the point.
-  const Vector place = hn::Add(multiply_low_halves(hn::ShiftRight<32>(hashes), count),
-                               hn::ShiftRight<32>(multiply_low_halves(hashes, count)));
-  Vector offset = hn::ShiftRight<20>(place);
+HWY_INLINE void address(Vector hashes, Geometry geometry, unsigned round, Ring& ring, size_t at) {
+  Vector offset = hn::ShiftRight<20>(place_among(hashes, geometry.pages));
   Vector picks = step_lanes(hn::Xor(hashes, hn::Set(kWords, geometry.salt)));
   const Vector in_page = hn::Set(kWords, kPageBytes - 1);
   if (geometry.salt != 0) {
@@ -132,7 +83,7 @@ HWY_INLINE void address(Vector hashes, BloomGeometry geometry, unsigned round, R
 // Calls `visit(i, line, shifts)` for each of `count` keys, a multiple of kGroup, and `before(i)`
 // ahead of each group. `hashes_at(i)` gives the vector of hashes from key i on.
 template <class Hashes, class Before, class Visit>
-HWY_INLINE void sweep(Pages pages, BloomGeometry geometry, unsigned round, size_t count,
+HWY_INLINE void sweep(Pages pages, Geometry geometry, unsigned round, size_t count,
                       Hashes hashes_at, Before before, Visit visit) {
   Ring ring;
   const auto prepare = [&](size_t at) HWY_ATTR {
@@ -159,8 +110,8 @@ HWY_INLINE void sweep(Pages pages, BloomGeometry geometry, unsigned round, size_
 
 // With fewer instructions, more lookups wait for memory at once. `kLines` is 0 for any number.
 template <unsigned kLines>
-bool bloom_test_one(const u8* pages, BloomGeometry geometry, u64 hash) {
-  const unsigned lines = kLines != 0 ? kLines : geometry.lines;
+bool bloom_test_one(const u8* pages, Geometry geometry, u64 hash) {
+  const unsigned lines = kLines != 0 ? kLines : geometry.width;
   BloomProbe probe(hash, geometry);
   bool hit = line_has(pages + probe.line() * kLineBytes, ~probe.picks() & kPickBits);
   // The first two lines go without a branch between them, so that their loads overlap.
@@ -171,9 +122,9 @@ bool bloom_test_one(const u8* pages, BloomGeometry geometry, u64 hash) {
   return hit;
 }
 
-inline BloomTestOne bloom_tester(BloomGeometry geometry) {
-  if (geometry.lines == 1) return bloom_test_one<1>;
-  return geometry.lines == 2 ? bloom_test_one<2> : bloom_test_one<0>;
+inline TestOne bloom_tester(Geometry geometry) {
+  if (geometry.width == 1) return bloom_test_one<1>;
+  return geometry.width == 2 ? bloom_test_one<2> : bloom_test_one<0>;
 }
 
 // For each byte, the positions of its set bits as eight 16-bit
@@ -194,11 +145,11 @@ inline constexpr auto kSetBits = [] {
 // They are gathered some groups after their test: a store whose address waits for a cache miss
 // would hold up every load behind it.
 template <class Hashes>
-HWY_INLINE void test_tile(Pages pages, BloomGeometry geometry, size_t count, Hashes hashes_at,
+HWY_INLINE void test_tile(Pages pages, Geometry geometry, size_t count, Hashes hashes_at,
                           bool* hits) {
   const auto record = [hits](size_t i, const u8* line, u64 shifts)
                           HWY_ATTR { hits[i] = line_has(line, shifts); };
-  if (geometry.lines == 1) {
+  if (geometry.width == 1) {
     sweep(
         pages, geometry, 0, count, hashes_at, [](size_t) {}, record);
     return;
@@ -234,7 +185,7 @@ HWY_INLINE void test_tile(Pages pages, BloomGeometry geometry, size_t count, Has
   };
   // Few false positives get past one more line, so they are not sifted out again.
   for (; left % kGroup != 0; ++left) owners[left] = owners[0];
-  for (unsigned round = 1; round < geometry.lines; ++round) {
+  for (unsigned round = 1; round < geometry.width; ++round) {
     sweep(
         pages, geometry, round, left, survivors, [](size_t) {},
         [&](size_t i, const u8* line, u64 shifts)
@@ -243,8 +194,8 @@ HWY_INLINE void test_tile(Pages pages, BloomGeometry geometry, size_t count, Has
 }
 
 template <bool kMix>
-HWY_INLINE void test_keys(const u8* pages, BloomGeometry geometry, u64 salt,
-                          std::span<const u64> keys, bool* hits) {
+HWY_INLINE void test_keys(const u8* pages, Geometry geometry, u64 salt, std::span<const u64> keys,
+                          bool* hits) {
   const size_t whole = keys.size() - keys.size() % kGroup;
   for (size_t at = 0; at < whole; at += kTile) {
     const auto hashes_at = [from = keys.data() + at, salt](size_t i) HWY_ATTR {
@@ -260,20 +211,20 @@ HWY_INLINE void test_keys(const u8* pages, BloomGeometry geometry, u64 salt,
   }
 }
 
-inline void bloom_test(const u8* pages, BloomGeometry geometry, std::span<const u64> hashes,
+inline void bloom_test(const u8* pages, Geometry geometry, std::span<const u64> hashes,
                        bool* hits) {
   test_keys<false>(pages, geometry, 0, hashes, hits);
 }
 
-inline void bloom_test_integers(const u8* pages, BloomGeometry geometry, u64 salt,
+inline void bloom_test_integers(const u8* pages, Geometry geometry, u64 salt,
                                 std::span<const u64> values, bool* hits) {
   test_keys<true>(pages, geometry, salt, values, hits);
 }
 
-inline void bloom_add(Pages pages, BloomGeometry geometry, std::span<const u64> hashes) {
+inline void bloom_add(Pages pages, Geometry geometry, std::span<const u64> hashes) {
   const size_t whole = hashes.size() - hashes.size() % kGroup;
   for (size_t at = 0; at < whole; at += kTile) {
-    for (unsigned round = 0; round < geometry.lines; ++round) {
+    for (unsigned round = 0; round < geometry.width; ++round) {
       sweep(
           pages, geometry, round, std::min(kTile, whole - at),
           [from = hashes.data() + at](size_t i) HWY_ATTR { return hn::LoadU(kWords, from + i); },
@@ -282,7 +233,7 @@ inline void bloom_add(Pages pages, BloomGeometry geometry, std::span<const u64> 
   }
   for (const u64 hash : hashes.subspan(whole)) {
     BloomProbe probe(hash, geometry);
-    for (unsigned round = 0; round < geometry.lines; ++round, probe.next()) {
+    for (unsigned round = 0; round < geometry.width; ++round, probe.next()) {
       line_set(pages.at(probe.line() * kLineBytes), ~probe.picks() & kPickBits);
     }
   }

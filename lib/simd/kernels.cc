@@ -1,5 +1,3 @@
-// Highway is used as headers alone. Its shared library, which would choose the target, spends
-// milliseconds on a timer at every start, more than the rest of a one-key query.
 #include "simd/kernels.h"
 
 #include <cstdlib>
@@ -7,13 +5,7 @@
 #include <vector>
 
 #include "base/message.h"
-
-#if defined(__x86_64__)
-#define HWY_COMPILE_ALL_ATTAINABLE
-#define HWY_DISABLED_TARGETS (~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_SCALAR | HWY_EMU128))
-#else
-#define HWY_COMPILE_ONLY_STATIC
-#endif
+#include "simd/targets.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/kernels.cc"
@@ -26,10 +18,8 @@
 namespace bitsieve::HWY_NAMESPACE {
 
 constexpr Kernels kKernels = {
-    .name = HWY_TARGET == HWY_AVX3   ? "avx512"
-            : HWY_TARGET == HWY_AVX2 ? "avx2"
-            : HWY_TARGET == HWY_SSE4 ? "sse4"
-                                     : "baseline",
+    .index = BITSIEVE_TARGET_INDEX,
+    .name = std::array{"avx512", "avx2", "sse4", "baseline"}[BITSIEVE_TARGET_INDEX],
     .bloom_test = bloom_test,
     .bloom_test_integers = bloom_test_integers,
     .bloom_tester = bloom_tester,
@@ -51,7 +41,7 @@ namespace bitsieve {
 namespace {
 
 std::vector<const Kernels*> detect() {
-  std::vector<const Kernels*> found;
+  std::array<bool, kTargets> runs = {false, false, false, true};
 #if defined(__x86_64__)
   const bool sse4 = __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("pclmul") &&
                     __builtin_cpu_supports("aes");
@@ -60,14 +50,12 @@ std::vector<const Kernels*> detect() {
   const bool avx512 = avx2 && __builtin_cpu_supports("avx512f") &&
                       __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
                       __builtin_cpu_supports("avx512bw");
-  const auto offer = [&](bool supported, const Kernels* target) {
-    if (supported && target != nullptr) found.push_back(target);
-  };
-  offer(avx512, HWY_CHOOSE_AVX3(kKernels));
-  offer(avx2, HWY_CHOOSE_AVX2(kKernels));
-  offer(sse4, HWY_CHOOSE_SSE4(kKernels));
+  runs = {avx512, avx2, sse4, true};
 #endif
-  found.push_back(&HWY_STATIC_DISPATCH(kKernels));
+  std::vector<const Kernels*> found;
+  for (const Kernels* target : std::array<const Kernels*, kTargets> BITSIEVE_TARGETS(kKernels)) {
+    if (target != nullptr && runs.at(target->index)) found.push_back(target);
+  }
   return found;
 }
 

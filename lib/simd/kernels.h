@@ -25,20 +25,22 @@ enum class LineEnds {
 
 enum class BitOp { either, both, only_first, one };
 
-using BloomTestOne = bool (*)(const u8* pages, BloomGeometry geometry, u64 hash);
+using TestOne = bool (*)(const u8* pages, Geometry geometry, u64 hash);
+
+inline constexpr size_t kTargets = 4;
 
 struct Kernels {
+  size_t index;  // Among the targets.
   const char* name;
 
-  void (*bloom_test)(const u8* pages, BloomGeometry geometry, std::span<const u64> hashes,
-                     bool* hits);
+  void (*bloom_test)(const u8* pages, Geometry geometry, std::span<const u64> hashes, bool* hits);
   // The same for hashes mix(value ^ salt).
-  void (*bloom_test_integers)(const u8* pages, BloomGeometry geometry, u64 salt,
+  void (*bloom_test_integers)(const u8* pages, Geometry geometry, u64 salt,
                               std::span<const u64> values, bool* hits);
   // The function that tests one hash in a segment of this geometry, and of no other.
-  BloomTestOne (*bloom_tester)(BloomGeometry geometry);
+  TestOne (*bloom_tester)(Geometry geometry);
   // Plain stores: no one else may be writing to these pages.
-  void (*bloom_add)(Pages pages, BloomGeometry geometry, std::span<const u64> hashes);
+  void (*bloom_add)(Pages pages, Geometry geometry, std::span<const u64> hashes);
   void (*mix_integers)(std::span<const u64> values, u64 salt, u64* hashes);
 
   // These take whole pages. `mask` selects the bits of each word that count.

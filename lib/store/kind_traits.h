@@ -26,6 +26,9 @@ struct KindRow {
   std::string_view name;
   unsigned cell_bits;
   KindFacts facts;
+
+  // An add makes a new file, to which the old one's readers move.
+  bool is_rebuilt() const { return facts.exact && !facts.in_place; }
 };
 
 class KindTraits : public KindRow {

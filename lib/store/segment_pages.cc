@@ -32,7 +32,7 @@ PageState SegmentPages::examine(u64 number) const {
     const bool matches = !entry.is_open() && entry.matches(number, page(number));
     require_intact();
     if (matches) return PageState::sealed;
-    if (epoch % 2 != 0) {
+    if (epoch % 2 != 0 && kind_.facts.in_place) {
       const u64 sum = take_census(entry_.cell_bits, page(number)).sum;
       // After a power cut, a page may be on disk without its mark. Only adds can do that, and a
       // live writer has already found all such pages.

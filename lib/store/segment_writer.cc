@@ -20,6 +20,7 @@ void Window::open(u64 first, u64 count) {
   if (count * kPageBytes > buffer_.size()) buffer_ = Buffer(count * kPageBytes, Buffer::Use::dense);
   first_ = first;
   touched_.assign(count, 0);
+  sums_.assign(count, 0);
   entries_.resize(count);
   censuses_.resize(count);
 }
@@ -27,7 +28,8 @@ void Window::open(u64 first, u64 count) {
 void Window::seal(unsigned cell_bits, u64 from, u64 to) {
   for (u64 number = from; number < to; ++number) {
     const u8* const data = pages().at(number * kPageBytes);
-    const Census census = is_marked(number) ? take_census(cell_bits, data) : Census{};
+    const Census census =
+        is_marked(number) && sum(number) == 0 ? take_census(cell_bits, data) : Census{sum(number)};
     const PageEntry entry =
         census.sum != 0 ? PageEntry::sealed(number, census.sum, data) : PageEntry::empty(number);
     censuses_[number - first_] = census;

@@ -32,6 +32,13 @@ class Window {
     return pages().at(number * kPageBytes);
   }
 
+  // For a kind whose entries hold something else than a sum of cells.
+  void set_sum(u64 number, u64 sum) { sums_[number - first_] = sum; }
+  u64 sum(u64 number) const { return sums_[number - first_]; }
+  void put(u64 number, const u8* data, u64 sum) {
+    std::memcpy(page(number), data, kPageBytes);
+    set_sum(number, sum);
+  }
   // Works out the table entries of a range of pages, so that the writer need not.
   void seal(unsigned cell_bits, u64 from, u64 to);
 
@@ -41,6 +48,7 @@ class Window {
   Buffer buffer_;
   u64 first_ = 0;
   std::vector<u8> touched_;
+  std::vector<u32> sums_;  // 0 unless it is set.
   std::vector<u64> entries_;
   std::vector<Census> censuses_;
 };

@@ -19,8 +19,8 @@ MAGIC = bytes.fromhex("89 42 53 46 0d 0a 1a 0a")
 PAGE = 4096
 U32, U64 = 2**32 - 1, 2**64 - 1
 IPV4 = 0xFFFF00000000
-KINDS = dict(enumerate(["bloom", "classic", "counting", "bitmap", "tally", "ranges"], 1))
-CELL_BITS = dict(zip(KINDS.values(), [1, 1, 4, 1, 2, 256], strict=True))
+KINDS = dict(enumerate(["bloom", "classic", "counting", "bitmap", "tally", "ranges", "static"], 1))
+CELL_BITS = dict(zip(KINDS.values(), [1, 1, 4, 1, 2, 256, 1], strict=True))
 RULES = dict(enumerate(["text", "bytes", "fold", "int", "ip", "hex"], 1))
 FOREIGN = ["bkdr-sdbm-rs", "leveldb", "guava32", "guava", "dcso", "parquet"]
 HASHES = dict(enumerate(["none", "xxh3", *FOREIGN]))
@@ -86,11 +86,12 @@ def guarded(entry):
     return entry | guard << 56
 
 
-def table_entry(kind, n, page):
-    """The entry that page n has when it is not open."""
+def table_entry(kind, n, page, code=None):
+    """The entry that page n has when it is not open. A ribbon page has a code."""
     width = 1 if kind == "ranges" else CELL_BITS[kind]
     lowest, bits = (2 ** (8 * PAGE) - 1) // (2**width - 1), number(page)
     total = sum((bits >> i & lowest).bit_count() << i for i in range(width))
+    total = total if code is None else code
     return guarded(total | mix(xxh3(page) ^ mix(n << 17 | total)) >> 26 << 18)
 
 
@@ -100,7 +101,7 @@ def hash_integer(n, seed):
 
 def line_cells(kind, h, pages, k, salt=0):
     """The cells of a key in a bloom or counting segment."""
-    lanes, width, span = (8, 8, 64) if kind == "bloom" else (4, 16, 32)
+    lanes, width, span = (4, 16, 32) if kind == "counting" else (8, 8, 64)
     line, picks = h * pages * 64 >> 64, step(h ^ mix(salt))
     if salt:
         line, picks = line - line % 64 + (picks >> 58), step(picks)
@@ -109,6 +110,31 @@ def line_cells(kind, h, pages, k, salt=0):
             yield (line * lanes + lane) * span + (picks >> width * lane) % span
         line = line - line % 64 + (line + (h | 1)) % 64
         picks = step(step(picks))
+
+
+def ribbon_holds(page, code, h, k, salt):
+    def stir(product):
+        return product & U32 ^ (product & U32) >> 16
+
+    def carry(product):
+        return product + ((product & U32) >> 16) & U32
+
+    groups, most = code >> 6, 8 * k
+    if groups < 4:
+        return False
+    r = min(most, (2048 - most) // (groups - 1))
+    wide = 0 if r == most else 2048 - most - r * (groups - 1)
+    x = stir((h & U32 ^ (code + salt) * 0x9E3779B1 & U32) * 0x85EBCA6B)
+    y = stir(((h >> 32) + x) * 0xC2B2AE35)
+    z = carry((x + y) * 0x27D4EB2F)
+    w = carry((y + z) * 0x165667B1)
+    s = min(max((y >> 12) * (groups - 1) >> 20, 1), groups - 3) - 1
+    for c in range(r + (s + 4 <= wide)):
+        words = (2 * (g * r + min(g, wide) + c) for g in range(s, s + 4))
+        bits = number(b"".join(page[at : at + 2] for at in words)) & (w << 32 | z)
+        if bits.bit_count() % 2 != (y << 32 | x) >> c & 1:
+            return False
+    return True
 
 
 def classic_bits(h, m, k, salt=0):
@@ -188,7 +214,7 @@ class Filter:
         require(len(data) >= PAGE and xxh3(data[:120]) == number(data[120:128]), "fixed part")
         self._read_fixed_part()
         self.sealed, count = self._word(128) % 2 == 0, self._word(136)
-        several = self.kind in ("bloom", "bitmap", "tally")
+        several = self.kind in ("bloom", "static", "bitmap", "tally")
         require((0 if self.exact else 1) <= count <= (64 if several else 1), "number of segments")
         self.segments = [self._segment(i) for i in range(count)]
         self.extras = [struct.unpack_from("<3Q", data, at) for at in (64, 88)]
@@ -203,7 +229,7 @@ class Filter:
         known = all(names) and funnel in FUNNELS and accuracy <= 2
         require(version == 1 and self.flags <= 1 and known, "unknown version, flag or id", Newer)
         (self.kind, self.rule, self.hash), self.funnel = names, FUNNELS[funnel]
-        self.exact = kind >= 4
+        self.exact = 4 <= kind <= 6
         if self.hash in FOREIGN:
             valid = self.kind == "classic" and self.seed == 0 and self.rule != "ip"
             valid &= (self.rule == "int") == (self.funnel in ("int", "long"))
@@ -231,6 +257,7 @@ class Filter:
         dense = k == 1 and m % cells == 0 and low <= first * cells <= high - m
         limits = {
             "bloom": m % cells == 0 and k in range(8, 65, 8),
+            "static": m % cells == 0 and (k < 8 or k in range(8, 65, 8)),
             "counting": m % cells == 0 and k in range(4, 65, 4),
             "bitmap": dense,
             "tally": dense,
@@ -275,18 +302,27 @@ class Filter:
         require(keys == sorted(set(keys)), "order of exceptions")
         return set(keys)
 
+    def _entry(self, segment, n):
+        return struct.unpack_from("<Q", self.data, segment.offset + 8 * n)[0]
+
+    def _is_ribbon(self, segment):
+        return self.kind == "static" and segment.k < 8
+
     def _page(self, segment, n):
         at = segment.start + n * PAGE
         if at not in self.checked:
             page = self.data[at : at + PAGE]
-            (entry,) = struct.unpack_from("<Q", self.data, segment.offset + 8 * n)
+            entry = self._entry(segment, n)
             require(entry == guarded(entry), "guard of a table entry")
-            actual = table_entry(self.kind, n, page)
+            actual = table_entry(
+                self.kind, n, page, entry % 2**17 if self._is_ribbon(segment) else None
+            )
             rise = actual % 2**17 - entry % 2**17
             if entry >> 17 & 1:
                 changed = rise >= 0 or self.kind in ("counting", "bitmap")
             else:
                 changed = rise > 0 and number(self.data[176:184]) != self._word(128)
+            changed &= self.kind not in ("static", "ranges")
             require(entry == actual or (changed and not self.sealed), f"page {n}")
             self.checked[at] = page
         return self.checked[at]
@@ -311,6 +347,9 @@ class Filter:
         if self.hash in FOREIGN:
             return all(self._cell(s, c) for c in foreign_bits(self.hash, stored, s.m, s.k))
         h = hash_integer(key - 2**64, self.seed) if self.rule == "int" else xxh3(stored, self.seed)
+        if self._is_ribbon(s):
+            n = h * s.pages >> 64
+            return ribbon_holds(self._page(s, n), self._entry(s, n) % 2**17, h, s.k, s.salt)
         if self.kind == "classic":
             return all(self._cell(s, c) for c in classic_bits(h, s.m, s.k, s.salt))
         return all(self._cell(s, c) for c in line_cells(self.kind, h, s.pages, s.k, s.salt))

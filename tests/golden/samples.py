@@ -106,6 +106,18 @@ GOLDEN = {
     "bloom-fold": built("--key fold", TEXT),
     "bloom-hex": built("--key hex", HEX),
     "bloom-ip": built("--kind bloom --key ip --seed 7", IP),
+    "static": built("--kind static --fpr 0.05", crowded(TEXT, words(MANY))),
+    "static-wide": built(
+        "--kind static --fpr 1e-12 --key int --seed 7", crowded(INT64, integers(MANY[:900], 64))
+    ),
+    "static-merged": Golden(
+        TEXT,
+        [
+            ("build -o a --fpr 0.05", TEXT.members[::2]),
+            ("build -o b --kind static --fpr 1e-6", TEXT.members[1::2]),
+            ("merge -o out a b", []),
+        ],
+    ),
     "counting": built("--kind counting --fpr 0.05", crowded(TEXT, words(MANY[:2000]))),
     "counting-rounds": built("--kind counting --fpr 1e-6 --key int", INT64),
     "classic": built("--kind classic --fpr 0.05", TEXT),

@@ -74,5 +74,5 @@ def test_golden_files_cover_the_format():
         assert not any(map(files[name].contains, excepted))
         files[name].exceptions.clear()
         assert any(map(files[name].contains, excepted)), f"{name} needs none of its exceptions"
-    for name in ("bloom", "counting", "classic", "leveldb", "guava32", "dcso", "parquet"):
+    for name in ("bloom", "static", "counting", "classic", "leveldb", "guava32", "dcso", "parquet"):
         assert any(map(files[name].contains, words(OUT))), f"{name} has no false positive"

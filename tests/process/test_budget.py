@@ -29,6 +29,7 @@ from support import (
     [
         "",
         "--capacity 60M",
+        "--kind static --fpr 1e-9",
         "--kind classic --fpr 0.01",
         "--kind counting",
         "--kind tally",
@@ -43,20 +44,23 @@ def test_any_budget_gives_the_same_bytes(shape, numbers):
     for words in (
         "verify tight",
         "inspect tight",
-        "compare tight ample",
-        "merge -o m --op intersect tight ample",
+        *(
+            ["merge -o m tight ample"]
+            if "static" in shape
+            else ["compare tight ample", "merge -o m --op intersect tight ample"]
+        ),
     ):
         assert peak_kib(f"{words} {BUDGET}") < MOST_KIB, words
     assert peak_kib(f"query {BUDGET} tight", "cat keys") < MOST_KIB
     shell("cmp out keys")
 
 
-@pytest.mark.parametrize("kind", ["bloom", "bitmap", "tally"])
+@pytest.mark.parametrize("kind", ["bloom", "static", "bitmap", "tally"])
 @pytest.mark.parametrize(
     "keys", ["(yes 7 || :) | head -n 9000000", "for i in {1..90}; do seq 100000; done"]
 )
 def test_keys_that_are_all_equal_or_in_one_range(kind, keys):
-    shape = "--capacity 30M" if kind == "bloom" else "--range 0..4000000000"
+    shape = "--capacity 30M" if kind in ("bloom", "static") else "--range 0..4000000000"
     assert peak_kib(f"build -o f --kind {kind} {shape} {BUDGET}", keys) < MOST_KIB
     assert info("f")["keys"] == (1 if "yes" in keys else 100_000)
     assert peak_kib(f"query -c {BUDGET} f", keys) < MOST_KIB

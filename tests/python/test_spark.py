@@ -64,6 +64,14 @@ def test_a_build_survives_a_killed_executor_and_gives_the_same_bytes(spark):
     assert sorted(os.listdir()) == ["f", "killed", "one"]
 
 
+def test_a_static_build_gives_the_same_bytes(spark):
+    df = spark.range(700_000, numPartitions=3).selectExpr("id % 600000 as k")
+    assert bitsieve.spark.build(df, "k", "f", kind="static", key="int", slices=4).keys == 600_000
+    bitsieve.build("one", range(600_000), kind="static", key="int")
+    assert content("f") == content("one")
+    assert df.where(bitsieve.spark.contains("f", "k")).count() == 700_000
+
+
 def test_a_failed_job_keeps_the_old_file(spark):
     bitsieve.build("f", ["old"])
     old = content("f")

@@ -26,10 +26,10 @@ class EveryTarget : public testing::TestWithParam<const Kernels*> {
 };
 
 // Whether all the hash's bits were set before. With `add`, they are afterwards.
-bool scalar_probe(Pages pages, BloomGeometry geometry, u64 hash, bool add) {
+bool scalar_probe(Pages pages, Geometry geometry, u64 hash, bool add) {
   bool present = true;
   BloomProbe probe(hash, geometry);
-  for (unsigned line = 0; line < geometry.lines; ++line, probe.next()) {
+  for (unsigned line = 0; line < geometry.width; ++line, probe.next()) {
     for (unsigned w = 0; w < kWordsPerLine; ++w) {
       u64& word = *reinterpret_cast<u64*>(pages.at(probe.line() * kLineBytes + 8 * w));
       present = present && (word & probe.mask(w)) != 0;
@@ -44,8 +44,8 @@ TEST_P(EveryTarget, BloomBytesAndAnswersMatchTheDefinition) {
     const unsigned lines = 1 + shape / 2;
     for (const size_t count : {0, 1, 7, 8, 9, 63, 81, 1000, 4096, 4104, 10001}) {
       // Overfull, so that misses get past the first line too.
-      const BloomGeometry geometry{static_cast<u32>(1 + count * lines / 20000), lines,
-                                   shape % 2 * random_()};
+      const Geometry geometry{static_cast<u32>(1 + count * lines / 20000), lines,
+                              shape % 2 * random_()};
       const u64 salt = random_();
       const std::vector<u64> values = random_words(count);
       std::vector<u64> hashes(count);
@@ -76,7 +76,7 @@ TEST_P(EveryTarget, BloomBytesAndAnswersMatchTheDefinition) {
 }
 
 TEST_P(EveryTarget, BloomReachesTheLastPageOfTheLargestSegment) {
-  const BloomGeometry geometry{0xffffffff, 3};
+  const Geometry geometry{0xffffffff, 3};
   std::vector<u64> hashes = random_words(64);
   for (u64& hash : hashes) hash |= kMaxU64 << 32;
   const Buffer ours(2 * kPageBytes);

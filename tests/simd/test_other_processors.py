@@ -9,7 +9,9 @@ from support import ROOT, shell
 GTEST = "/usr/src/googletest/googletest"
 OURS = [
     "tests/simd/kernels_test.cc",
+    "tests/kinds/ribbon_kernels_test.cc",
     "lib/simd/kernels.cc",
+    "lib/kinds/static/ribbon_kernels.cc",
     "lib/os/buffer.cc",
     "lib/base/message.cc",
     "lib/base/error.cc",
@@ -33,4 +35,4 @@ def test_the_kernels_match_their_definitions(target, processors):
     # Only the messages of errors need utf8proc.
     shell("aarch64-linux-gnu-g++ -static *.o -o tests -Wl,--unresolved-symbols=ignore-all")
     for processor in processors:
-        assert "[  PASSED  ] 5 tests" in shell(f"qemu-aarch64 -cpu {processor} tests")
+        assert "[  PASSED  ] 7 tests" in shell(f"qemu-aarch64 -cpu {processor} tests")

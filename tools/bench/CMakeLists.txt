@@ -1,4 +1,4 @@
-set(BITSIEVE_PEERS "" CACHE PATH "A prefix with Boost 1.89 or later, and CRoaring")
+set(BITSIEVE_PEERS "" CACHE PATH "A prefix with Boost 1.89 or later, CRoaring and binary fuse")
 find_library(leveldb_library leveldb REQUIRED)
 find_library(roaring_library roaring HINTS ${BITSIEVE_PEERS}/lib REQUIRED)
 
@@ -8,7 +8,7 @@ target_include_directories(keygen PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 
 # These use the portable shared library, as any program would. Only the peers get this processor's
 # instructions at compile time.
-foreach(name bench_bloom bench_peers bench_sharing)
+foreach(name bench_bloom bench_peers bench_sharing bench_static)
   add_executable(${name} ${name}.cc)
   target_link_libraries(${name} PRIVATE bitsieve Threads::Threads)
   target_include_directories(${name} SYSTEM PRIVATE ${BITSIEVE_PEERS}/include)

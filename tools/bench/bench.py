@@ -8,10 +8,13 @@ from collections.abc import Callable
 
 import large
 import peers
+import static
 import sweep
 
 SUITES: dict[str, Callable[[], None]] = {
     "lookups": peers.lookups,
+    "static": static.static,
+    "static-capped": static.capped,
     "command": peers.command,
     "sharing": peers.sharing,
     "exact": peers.exact,

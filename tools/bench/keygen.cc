@@ -1,6 +1,7 @@
 // Writes the benchmarks' inputs, fast enough to feed a pipe.
 //
 //   keygen lines FIRST COUNT          distinct lines of 33 bytes, numbered from FIRST
+//   keygen digests FIRST COUNT        40 hex digits and a count, as in a list of breached passwords
 //   keygen sample AMONG COUNT         lines with random numbers below AMONG
 //   keygen table AMONG COUNT          the same as the second column of a CSV table
 //   keygen cycle FIRST PERIOD COUNT   32-bit integers: a bijection of FIRST + i % PERIOD
@@ -30,6 +31,15 @@ char* put_key(char* out, u64 number) {
     store(out + 2 * shift, (bits >> shift & kOnes * 15) + kOnes * 'a');
   }
   return put(out + 16, "@mail.example.io");
+}
+
+char* put_digest(char* out, u64 number) {
+  for (u64 part = 0; part < 5; ++part) {
+    const u64 digits = mix(mix(5 * number + part)) >> 4 & kOnes * 15;
+    const u64 letters = (digits + kOnes * 6) >> 4 & kOnes;
+    store(out + 8 * part, digits + kOnes * '0' + letters * 7);
+  }
+  return put(out + 40, ":1");
 }
 
 u32 shuffle(u64 number) {
@@ -91,6 +101,8 @@ int main(int argc, char** argv) {
   };
   if (is("lines", 2)) {
     write_lines(n[1], [first = n[0]](char* out, u64 i) { return put_key(out, first + i); });
+  } else if (is("digests", 2)) {
+    write_lines(n[1], [first = n[0]](char* out, u64 i) { return put_digest(out, first + i); });
   } else if (is("sample", 2)) {
     write_lines(n[1], [among = n[0]](char* out, u64 i) {
       return put_key(out, scale(random_number(i), among));

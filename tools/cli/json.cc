@@ -55,6 +55,7 @@ std::string to_json(const bitsieve::Info& info, bool is_plan) {
                {"exceptions", info.exceptions},
                {"segments", segments},
                {"file_bytes", info.file_bytes}};
+  if (info.limit_bytes) json["limit_bytes"] = *info.limit_bytes;
   if (info.stuck_counters) json["stuck_counters"] = *info.stuck_counters;
   if (!is_plan) {
     json["state"] = to_string(info.state);

@@ -31,7 +31,8 @@ Options shape_options() {
   static const std::string kKinds = choices(bitsieve::kinds());
   static const std::string kHashes = choices(bitsieve::hashes());
   return {
-      {"kind", 0, kKinds, "default bloom, or ranges with --key ip"},
+      {"kind", 0, kKinds,
+       "default bloom, or ranges with --key ip; static is smaller, and never changes"},
       {"fpr", 0, "RATE", "the false-positive rate; default 1e-4"},
       {"capacity", 0, "N", "distinct keys to make room for, as 10000000, 1e7 or 10M"},
       {"range", 0, "A..B", "the values of a bitmap or tally, ends included"},

@@ -6,10 +6,24 @@
 namespace cli {
 namespace {
 
+std::string alternative(const bitsieve::Shape& shape, const bitsieve::BuildOptions& options,
+                        const bitsieve::Info& info) {
+  const auto* const bloom = std::get_if<bitsieve::Bloom>(&shape);
+  if (bloom == nullptr) return "";
+  const std::uint64_t bytes =
+      bitsieve::plan(bitsieve::Static{bloom->capacity, bloom->fpr}, options).file_bytes;
+  if (bytes >= info.file_bytes) return "";
+  return row("smaller",
+             "--kind static takes " + bitsieve::size_text(bytes) + ", if no key is added later");
+}
+
 int run(const Arguments& args) {
   args.operands(0, 0);
-  const bitsieve::Info info = bitsieve::plan(Named(args).shape(), build_options_from(args));
-  print(args.has("json") ? to_json(info, true) : describe_plan(info));
+  const bitsieve::Shape shape = Named(args).shape();
+  const bitsieve::BuildOptions options = build_options_from(args);
+  const bitsieve::Info info = bitsieve::plan(shape, options);
+  print(args.has("json") ? to_json(info, true)
+                         : describe_plan(info) + alternative(shape, options, info));
   return kDone;
 }
 

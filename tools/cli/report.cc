@@ -32,6 +32,11 @@ std::string strip(const bitsieve::SegmentInfo& segment) {
   return text + "|";
 }
 
+// And a capacity, which adds use up.
+bool has_probes(const Info& info) {
+  return !is_exact(info.kind) && facts_of(info.kind).in_place;
+}
+
 std::string scheme_rows(const Info& info) {
   std::string text = row("kind", to_string(info.kind) + (is_exact(info.kind) ? " (exact)" : "") +
                                      ", format " + std::to_string(info.format_version)) +
@@ -46,15 +51,18 @@ std::string scheme_rows(const Info& info) {
 }
 
 std::string size_rows(const Info& info) {
-  std::string text = row("size", size_text(info.file_bytes));
+  std::string size = size_text(info.file_bytes);
   if (!is_exact(info.kind) && info.keys.value != 0) {
-    text.insert(
-        text.size() - 1,
-        ", " + short_number(8 * static_cast<double>(info.file_bytes) / info.keys.approximate()) +
-            " bits a key");
+    const auto bits = [&](std::uint64_t bytes) {
+      return short_number(8 * static_cast<double>(bytes) / info.keys.approximate());
+    };
+    size += ", " + bits(info.file_bytes) + " bits a key";
+    if (info.limit_bytes)
+      size += "; no filter at this target takes under " + bits(*info.limit_bytes);
   }
+  std::string text = row("size", size);
   text += row("m", grouped(info.m) + " " + std::string(facts_of(info.kind).cells));
-  if (!is_exact(info.kind)) text += row("k", std::to_string(info.k));
+  if (has_probes(info)) text += row("k", std::to_string(info.k));
   if (info.segments.size() == 1 && !info.segments.front().range.empty())
     text += row("range", info.segments.front().range);
   return text;
@@ -64,14 +72,12 @@ std::string segment_rows(const Info& info) {
   std::string text;
   for (std::size_t i = 0; i < info.segments.size(); ++i) {
     const bitsieve::SegmentInfo& segment = info.segments[i];
-    if (info.segments.size() > 1) {
-      text += row("segment " + std::to_string(i),
-                  grouped(segment.keys) + " keys, " + percent(segment.fill) + " full, " +
-                      (is_exact(info.kind) ? segment.range
-                                           : "k " + std::to_string(segment.k) + ", rate " +
-                                                 short_number(segment.fpr_now)));
-    }
-    text += row("", strip(segment));
+    std::string facts = grouped(segment.keys) + " keys, ";
+    if (facts_of(info.kind).in_place) facts += percent(segment.fill) + " full, ";
+    if (has_probes(info)) facts += "k " + std::to_string(segment.k) + ", ";
+    facts += is_exact(info.kind) ? segment.range : "rate " + short_number(segment.fpr_now);
+    if (info.segments.size() > 1) text += row("segment " + std::to_string(i), facts);
+    if (!segment.strip.empty()) text += row("", strip(segment));
   }
   return text;
 }
@@ -95,7 +101,7 @@ std::string describe_file(const std::string& name, const Info& info) {
         row("warning",
             kInterrupted + std::string(facts_of(info.kind).removes ? "; removes are refused" : ""));
   if (info.sealed_unchecked) text += row("warning", kSealedUnchecked);
-  const bool has_capacity = !is_exact(info.kind) && info.capacity != 0;
+  const bool has_capacity = has_probes(info) && info.capacity != 0;
   text +=
       row("keys",
           keys_text(info) +
@@ -112,8 +118,9 @@ std::string describe_file(const std::string& name, const Info& info) {
                         (info.fpr_now > 1.1 * info.fpr_target ? "; ABOVE ITS TARGET" : ""));
   }
   text += size_rows(info);
-  if (facts_of(info.kind).in_place) text += row("fill", percent(info.fill)) + segment_rows(info);
-  return text + row("not checked", "the pages themselves; `bitsieve verify` reads them");
+  if (facts_of(info.kind).in_place) text += row("fill", percent(info.fill));
+  return text + segment_rows(info) +
+         row("not checked", "the pages themselves; `bitsieve verify` reads them");
 }
 
 std::string describe_plan(const Info& info) {

@@ -67,6 +67,8 @@ struct BITSIEVE_API Info {
   std::optional<std::uint64_t> stuck_counters;  // Of a counting filter.
   std::vector<SegmentInfo> segments;
   std::uint64_t file_bytes = 0;
+  // The least that any filter of these keys could take at the target rate. Not for the exact kinds.
+  std::optional<std::uint64_t> limit_bytes;
   State state = State::sealed;
   // A change of this counting filter or tally once stopped half way, so a count may be off.
   bool interrupted = false;

@@ -28,6 +28,14 @@ struct Counting {
   double fpr = kDefaultFpr;
 };
 
+// A third smaller than Bloom, and never changes. It is sized for the keys that it gets: a capacity
+// is only a limit on them, or the number to plan for.
+struct Static {
+  static constexpr Kind kKind = Kind::static_;
+  std::optional<std::uint64_t> capacity = {};
+  double fpr = kDefaultFpr;
+};
+
 // Sized by `fpr` or by `bits_per_key`; with neither, for the default rate.
 struct Classic {
   static constexpr Kind kKind = Kind::classic;
@@ -57,7 +65,7 @@ struct Like {
   std::filesystem::path file;
 };
 
-using Shape = std::variant<Bloom, Counting, Classic, Bitmap, Tally, Ranges, Like>;
+using Shape = std::variant<Bloom, Counting, Classic, Bitmap, Tally, Ranges, Like, Static>;
 
 struct BuildOptions {
   // By default `text`; `integer` for the exact kinds; `bytes` under another system's hash. A file

@@ -1,4 +1,4 @@
-// Builds one `bloom` file on many machines, with the same bytes as a Builder gives.
+// Builds one `bloom` or `static` file on many machines, with the same bytes as a Builder gives.
 //
 // 1. Wherever the keys are, hash_keys() hashes them.
 // 2. Each hash goes to the slice that its top bits name: slice i of 2^b takes h >> (64 - b) == i.
@@ -29,7 +29,7 @@ BITSIEVE_API std::size_t hash_keys(const BuildOptions& options, Keys keys,
 class BITSIEVE_API Slice {
  public:
   // `file` is where write() puts it. `slices` is a power of two.
-  Slice(const std::filesystem::path& file, const Bloom& shape, const BuildOptions& options,
+  Slice(const std::filesystem::path& file, const Shape& shape, const BuildOptions& options,
         std::uint32_t index, std::uint32_t slices);
   ~Slice();
 
@@ -37,7 +37,7 @@ class BITSIEVE_API Slice {
   std::uint64_t distinct_keys() const;
   // The largest integer if it has none.
   std::uint64_t least_hash() const;
-  // In one step. Without the least hash, the filter is that of a build with a seed.
+  // In one step. Without the least hash, a `bloom` filter is that of a build with a seed.
   void write(std::uint64_t keys_in_all_slices, std::optional<std::uint64_t> least_hash_of_all = {});
 
  private:
@@ -46,7 +46,7 @@ class BITSIEVE_API Slice {
 };
 
 // Takes every slice, in order, and replaces `file` in one step.
-BITSIEVE_API Info join_slices(const std::filesystem::path& file, const Bloom& shape,
+BITSIEVE_API Info join_slices(const std::filesystem::path& file, const Shape& shape,
                               const BuildOptions& options, std::uint64_t keys,
                               const std::vector<std::filesystem::path>& slices);
 

@@ -13,7 +13,7 @@ namespace bitsieve {
 
 // The values of these four enums are stored in files. They are never reused.
 
-enum class Kind : std::uint8_t { bloom = 1, classic, counting, bitmap, tally, ranges };
+enum class Kind : std::uint8_t { bloom = 1, classic, counting, bitmap, tally, ranges, static_ };
 
 // Says which spellings are one key. Every interface applies the rule that the file stores.
 enum class KeyRule : std::uint8_t {

@@ -3,9 +3,11 @@
 #include <atomic>
 #include <cmath>
 
+#include "cells/fill.h"
 #include "cells/filter_editor.h"
 #include "hash/mix.h"
 #include "kinds/hashed/hashed_kind.h"
+#include "kinds/slice_file.h"
 #include "kinds/table.h"
 
 namespace bitsieve {
@@ -13,8 +15,7 @@ namespace {
 
 class BloomLayout final : public Layout {
  public:
-  explicit BloomLayout(BloomGeometry geometry)
-      : Layout(geometry.pages, kMaxU64), geometry_(geometry) {}
+  explicit BloomLayout(Geometry geometry) : Layout(geometry.pages, kMaxU64), geometry_(geometry) {}
 
   void test(const u8* pages, std::span<const u64> spots, bool* hits) const override {
     kernels().bloom_test(pages, geometry_, spots, hits);
@@ -28,7 +29,7 @@ class BloomLayout final : public Layout {
   Change add_shared(u8* pages, std::span<const u64> spots) const override {
     const auto each_line = [&](size_t i, auto visit) {
       BloomProbe probe(spots[i], geometry_);
-      for (unsigned line = 0; line < geometry_.lines; ++line, probe.next()) {
+      for (unsigned line = 0; line < geometry_.width; ++line, probe.next()) {
         visit(reinterpret_cast<u64*>(pages + probe.line() * kLineBytes), probe);
       }
     };
@@ -46,7 +47,7 @@ class BloomLayout final : public Layout {
   }
 
  private:
-  BloomGeometry geometry_;
+  Geometry geometry_;
 };
 
 class BloomEditor final : public FilterEditor {
@@ -90,7 +91,7 @@ class BloomKind final : public BlockKind {
   }
 
   Shortcuts shortcuts(const SegmentEntry& entry) const override {
-    const BloomGeometry geometry = geometry_of(entry);
+    const Geometry geometry = geometry_of(entry);
     return {geometry, kernels().bloom_tester(geometry), kernels().bloom_test_integers};
   }
 
@@ -117,6 +118,27 @@ class BloomKind final : public BlockKind {
     const std::optional<SegmentEntry> first = next_bloom_segment(contents.header.fpr, {}, 0);
     require(first.has_value(), "a rate so low leaves no room to grow; give <capacity>");
     contents.place(*first);
+  }
+
+  void write_slice(const SliceSpec& slice, const Partitioner& hashes,
+                   Output& output) const override {
+    Header unused;
+    const SegmentEntry filter = segment_for(slice.spec, slice.keys, slice.least_hash, unused);
+    SliceWriter writer(filter, slice.hashes, hashes.bytes() / 8, output);
+    const BloomLayout cells(geometry_of(filter));
+    Filling filling = filling_for(cells);
+    filling.page_shift = writer.first_page();
+    fill_pages(writer.pages(), hashes, filling);
+    writer.finish();
+  }
+
+  void join_slices(const BuildSpec& spec, u64 keys, std::span<const fs::path> paths,
+                   Output& output) const override {
+    SegmentEntry entry = segment_for(spec, keys, {}, output.contents.header);
+    const SliceFiles slices(paths, entry);
+    SegmentWriter writer = output.begin_segment(entry, keys);
+    combine_pages(writer, MergeOp::unite, slices.feeds());
+    output.end_segment(writer, keys);
   }
 
   std::unique_ptr<Editor> edit(WritableStore& file) const override {

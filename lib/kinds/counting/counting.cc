@@ -15,7 +15,7 @@ constexpr unsigned kTop = 15;
 
 class CountingLayout final : public Layout {
  public:
-  explicit CountingLayout(BloomGeometry geometry)
+  explicit CountingLayout(Geometry geometry)
       : Layout(geometry.pages, kMaxU64), geometry_(geometry) {}
 
   void test(const u8* pages, std::span<const u64> spots, bool* hits) const override {
@@ -69,7 +69,7 @@ class CountingLayout final : public Layout {
   template <class Visit>
   void each_counter(u64 spot, Visit visit) const {
     BloomProbe probe(spot, geometry_);
-    for (unsigned line = 0; line < geometry_.lines; ++line, probe.next()) {
+    for (unsigned line = 0; line < geometry_.width; ++line, probe.next()) {
       for (u64 quarter = 0; quarter < kCountersPerLine; ++quarter) {
         const unsigned counter = probe.picks() >> (16 * quarter) & 31;
         visit(probe.line() * kLineBytes + quarter * 16 + counter / 2, counter % 2 * 4);
@@ -81,7 +81,7 @@ class CountingLayout final : public Layout {
   void each_key(Pages pages, std::span<const u64> spots, Visit visit) const {
     const auto fetch = [&](size_t i) {
       BloomProbe probe(spots[i], geometry_);
-      for (unsigned line = 0; line < geometry_.lines; ++line, probe.next()) {
+      for (unsigned line = 0; line < geometry_.width; ++line, probe.next()) {
         prefetch(pages.at(probe.line() * kLineBytes));
       }
     };
@@ -96,7 +96,7 @@ class CountingLayout final : public Layout {
     return zeros <= kTop;
   }
 
-  BloomGeometry geometry_;
+  Geometry geometry_;
 };
 
 class CountingKind final : public BlockKind {

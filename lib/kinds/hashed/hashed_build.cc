@@ -34,12 +34,24 @@ u32 make_salt(const SegmentEntry& entry, u64 digest) {
   return 1 + scale(digest, kMaxSalt);
 }
 
-void HashedKind::settle(BuildSpec& spec) const {
-  const ShapeOptions& shape = spec.shape;
+void check_size_options(const ShapeOptions& shape) {
   require(!shape.fpr || (*shape.fpr >= kMinFpr && *shape.fpr <= kMaxFpr),
           "<fpr> must lie between {} and {}", kMinFpr, kMaxFpr);
   require(shape.capacity != 0, "<capacity> must be at least 1");
-  if (shape.capacity) spec.fixed = size(spec.scheme(), sizing_of(shape, *shape.capacity));
+}
+
+void require_capacity(const BuildSpec& spec, u64 keys, u64 capacity) {
+  if (keys <= capacity) return;
+  fail(ErrorCode::full, "the input has {} distinct keys, more than the capacity of {}; {}", keys,
+       capacity,
+       spec.shape.like ? "build like a larger plan, made with `bitsieve create --capacity N`"
+                       : "raise <capacity>, or leave it out");
+}
+
+void HashedKind::settle(BuildSpec& spec) const {
+  check_size_options(spec.shape);
+  if (spec.shape.capacity)
+    spec.fixed = size(spec.scheme(), sizing_of(spec.shape, *spec.shape.capacity));
 }
 
 void HashedKind::take_size(const Store& model, BuildSpec& spec) const {
@@ -56,12 +68,7 @@ SegmentEntry HashedKind::segment_for(const BuildSpec& spec, u64 keys, std::optio
                                      Header& header) const {
   SegmentEntry entry =
       spec.fixed ? *spec.fixed : size(spec.scheme(), sizing_of(spec.shape, std::max<u64>(keys, 1)));
-  if (spec.fixed && keys > entry.capacity) {
-    fail(ErrorCode::full, "the input has {} distinct keys, more than the capacity of {}; {}", keys,
-         entry.capacity,
-         spec.shape.like ? "build like a larger plan, made with `bitsieve create --capacity N`"
-                         : "raise <capacity>, or leave it out");
-  }
+  if (spec.fixed) require_capacity(spec, keys, entry.capacity);
   // Filters of one page stay alike, so that small ones merge into one and can be compared.
   if (least_hash && !spec.fixed && !spec.seeded && !is_foreign(spec.scheme().hash) &&
       entry.pages() > 1)

@@ -70,7 +70,7 @@ class BlockKind : public HashedKind {
   BlockShape shape_of(const SegmentEntry& entry) const {
     return {widest_.lines_per_page, widest_.words, widest_.cells, entry.k / widest_.words};
   }
-  BloomGeometry geometry_of(const SegmentEntry& entry) const {
+  Geometry geometry_of(const SegmentEntry& entry) const {
     return {static_cast<u32>(entry.pages()), entry.k / widest_.words, mix(entry.salt)};
   }
 
@@ -101,6 +101,11 @@ class HashCollector : public Collector {
   const BuildSpec& spec_;
   std::optional<Partitioner> numbers_;
 };
+
+// Throws for a rate or a capacity that no filter takes.
+void check_size_options(const ShapeOptions& shape);
+// Throws ErrorCode::full if the keys are more.
+void require_capacity(const BuildSpec& spec, u64 keys, u64 capacity);
 
 // Filters with different salts err on different keys, whatever they hold. Never zero.
 u32 make_salt(const SegmentEntry& entry, u64 digest);

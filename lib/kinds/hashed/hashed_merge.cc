@@ -1,37 +1,14 @@
 // Merges of the approximate kinds.
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "cells/combine.h"
 #include "hash/mix.h"
 #include "kinds/hashed/hashed_kind.h"
+#include "kinds/hashed/side_by_side.h"
 
 namespace bitsieve {
 namespace {
-
-// Side by side, filters' rates add up. Beyond this many times the largest that any was built with,
-// the user must agree.
-constexpr double kSurprisingRate = 10;
-
-// Segments that become one segment of the output.
-struct Group {
-  std::vector<const Segment*> segments;
-  SegmentEntry entry;
-  u64 keys = 0;       // Their sum.
-  double target = 0;  // Its part of the output's target rate.
-  Accuracy accuracy = Accuracy::exact;
-};
-
-Group group_of(const Store& store, const Segment& segment) {
-  double shares = 0;
-  for (const Segment* each : store.segments()) shares += each->entry().fpr;
-  Accuracy accuracy = store.header().accuracy;
-  if (accuracy == Accuracy::exact && (store.word(Word::notes) & kNoteChanged) != 0)
-    accuracy = Accuracy::estimate;
-  const double part = store.segments().size() == 1 ? 1 : segment.entry().fpr / shares;
-  return {{&segment}, segment.entry(), segment.keys(), store.header().fpr * part, accuracy};
-}
 
 // The stricter of the two rates goes on.
 void absorb(Group& group, const Group& other) {
@@ -42,42 +19,6 @@ void absorb(Group& group, const Group& other) {
     group.entry = other.entry;
     group.target = other.target;
   }
-}
-
-// Whether the test holds for every page. It stops at the first that fails.
-template <class Test>
-bool all_pages(const Segment& segment, Test test) {
-  u64 number = 0;
-  for (; number < segment.pages() && test(number); ++number) {
-    if ((number + 1) % kWindowPages == 0) segment.release_all();
-  }
-  segment.release_all();
-  return number == segment.pages();
-}
-
-bool is_blank(const Segment& segment) {
-  return segment.keys() == 0 &&
-         all_pages(segment, [&](u64 number) { return segment.is_empty(number); });
-}
-
-bool identical(const Segment& a, const Segment& b) {
-  if (!same_cells(a.entry(), b.entry()) || a.keys() != b.keys()) return false;
-  const bool same = all_pages(b, [&](u64 number) {
-    if ((number + 1) % kWindowPages == 0) a.release_all();
-    if (a.page_entry(number) != b.page_entry(number)) return false;
-    if (a.is_empty(number)) return true;
-    b.examine(number);
-    return std::memcmp(a.page(number), b.page(number), kPageBytes) == 0;
-  });
-  a.release_all();
-  return same;
-}
-
-// Equal for identical segments, and nearly always different for others.
-u64 fingerprint(const Segment& segment) {
-  u64 digest = segment.keys();
-  segment.each_entry([&](u64, PageEntry entry) { digest = mix(digest ^ entry.stored()); });
-  return digest;
 }
 
 class FilterMerge {
@@ -101,7 +42,7 @@ class FilterMerge {
         require_alike(*inputs_.front(), *input, "merge");
       alike = alike && unlikeness(*inputs_.front(), *input) == nullptr;
     }
-    const std::vector<Group> groups = distinct_segments();
+    const std::vector<Group> groups = distinct_segments(inputs_);
     if (alike) {
       Group all = groups.front();
       for (const Group& group : std::span(groups).subspan(1)) absorb(all, group);
@@ -119,7 +60,8 @@ class FilterMerge {
       }
       output_.restart();
     }
-    write_side_by_side(pack(groups));
+    write_side_by_side(output_, inputs_, options_, pack(groups),
+                       [&](const Group& group) { write_group(group, MergeOp::unite); });
   }
 
   void narrow() {
@@ -147,30 +89,6 @@ class FilterMerge {
   }
 
  private:
-  // Without those that are empty or, unless repeats count, the same as an earlier one.
-  std::vector<Group> distinct_segments() const {
-    std::vector<Group> groups;
-    std::multimap<u64, const Segment*> seen;
-    const auto repeats = [&](const Segment* segment) {
-      const u64 digest = fingerprint(*segment);
-      const auto [from, to] = seen.equal_range(digest);
-      if (std::any_of(from, to,
-                      [&](const auto& other) { return identical(*other.second, *segment); }))
-        return true;
-      seen.emplace(digest, segment);
-      return false;
-    };
-    for (const auto& input : inputs_) {
-      for (const Segment* segment : input->segments()) {
-        if (is_blank(*segment) || (!kind_.facts.counts_repeats && repeats(segment))) continue;
-        groups.push_back(group_of(*input, *segment));
-      }
-    }
-    if (groups.empty())
-      groups.push_back(group_of(*inputs_.front(), *inputs_.front()->segments().front()));
-    return groups;
-  }
-
   // Puts together segments of one size whose counts show that they fit in one.
   static std::vector<Group> pack(const std::vector<Group>& groups) {
     std::vector<Group> packed;
@@ -182,28 +100,13 @@ class FilterMerge {
       });
       if (home == packed.end()) {
         packed.push_back(group);
-        if (packed.size() > kMaxSegments) {
-          fail(ErrorCode::refused,
-               "these filters would make more than the {} segments that a file holds; build them "
-               "<like> one plan, or build one filter from all the keys",
-               kMaxSegments);
-        }
+        if (packed.size() > kMaxSegments) break;
       } else {
         absorb(*home, group);
         home->accuracy = Accuracy::upper_bound;
       }
     }
     return packed;
-  }
-
-  void set_target(double target) {
-    if (options_.fpr && target > *options_.fpr * (1 + 1e-9)) {
-      fail(ErrorCode::refused,
-           "the merged filter's rate would be up to {}, above <fpr {}>; build the inputs at a "
-           "lower rate, or <like> one plan, or build one filter from all the keys",
-           target, *options_.fpr);
-    }
-    output_.contents.header.fpr = target;
   }
 
   // Returns its rate.
@@ -225,7 +128,7 @@ class FilterMerge {
 
   // Returns the rate if it is too high.
   std::optional<double> write_one(const Group& group, MergeOp op) {
-    set_target(group.target);
+    set_target(output_, options_, group.target);
     output_.contents.header.accuracy = group.accuracy;
     const double rate = write_group(group, op);
     if (group.segments.size() == 1 || op != MergeOp::unite ||
@@ -239,46 +142,6 @@ class FilterMerge {
     if (kind_.has_many_segments() || !options_.fpr || rate > *options_.fpr) return rate;
     output_.contents.header.fpr = output_.contents.segments.back().fpr = rate;
     return std::nullopt;
-  }
-
-  void write_side_by_side(const std::vector<Group>& groups) {
-    double target = 0;
-    double largest = 0;
-    u64 bytes = 0;
-    for (const Group& group : groups) {
-      target += group.target;
-      bytes += std::min(group.entry.bytes(), group.keys * kPageBytes);
-    }
-    double& built = output_.contents.header.built_fpr;
-    for (const auto& input : inputs_) {
-      const Header& header = input->header();
-      largest = std::max(largest, header.fpr);
-      built = std::max(built, header.built_fpr != 0 ? header.built_fpr : header.fpr);
-    }
-    // The parts of one input's target add up to it only nearly.
-    if (std::abs(target / largest - 1) < 1e-9) target = largest;
-    const bool surprising = target > largest && target > kSurprisingRate * built * (1 + 1e-9);
-    if (target > kMaxFpr || (!options_.fpr && surprising)) {
-      fail(ErrorCode::refused,
-           "side by side, these filters would have a rate of up to {}; accept that with <fpr>, or "
-           "build them <like> one plan",
-           target);
-    }
-    set_target(target);
-    output_.require_space(bytes);
-    const auto whole = std::ranges::find_if(inputs_, [&](const auto& input) {
-      return std::ranges::equal(input->segments(), groups,
-                                [](const Segment* segment, const Group& group) {
-                                  return group.segments == std::vector{segment};
-                                });
-    });
-    Accuracy& accuracy = output_.contents.header.accuracy;
-    accuracy = whole != inputs_.end() ? groups.front().accuracy : Accuracy::upper_bound;
-    for (const Group& group : groups) {
-      write_group(group, MergeOp::unite);
-      output_.contents.key_counts.back() = group.keys;
-      if (group.accuracy == Accuracy::estimate) accuracy = Accuracy::estimate;
-    }
   }
 
   const HashedKind& kind_;

@@ -72,6 +72,7 @@ class Info:
     exceptions: int
     segments: list[Segment]
     file_bytes: int
+    limit_bytes: int | None
     state: str
     interrupted: bool
     sealed_unchecked: bool

@@ -5,7 +5,7 @@ import os
 import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy
 import pyarrow
@@ -47,6 +47,7 @@ def build(
     column: str | Column,
     path: Path,
     *,
+    kind: Literal["bloom", "static"] = "bloom",
     fpr: float | None = None,
     key: str | None = None,
     capacity: int | None = None,
@@ -54,14 +55,23 @@ def build(
     slices: int | None = None,
     memory: int = 256 << 20,
 ) -> Info:
-    """Builds a `bloom` file with the same bytes as `bitsieve.build` gives for the column's keys.
+    """Builds a filter with the same bytes as `bitsieve.build` gives for the column's keys.
 
     Each of `slices` tasks fills one range of pages within `memory` bytes. It is rounded up to a
     power of two, and is by default Spark's parallelism. If the job fails, the old file stays.
     """
+    if kind not in ("bloom", "static"):
+        raise ValueError(f"Spark builds the kinds bloom and static, not {kind!r}")
     path = os.path.abspath(path)
-    options = {"fpr": fpr, "key": key, "capacity": capacity, "seed": seed, "memory": memory}
-    _core.Builder(path, options | {"kind": "bloom"})  # So that a bad option or path fails at once.
+    options = {
+        "kind": kind,
+        "fpr": fpr,
+        "key": key,
+        "capacity": capacity,
+        "seed": seed,
+        "memory": memory,
+    }
+    _core.Builder(path, options)  # So that a bad option or path fails at once.
     wanted = min(slices or df.sparkSession.sparkContext.defaultParallelism, _MOST_SLICES)
     count = 1 << (wanted - 1).bit_length()
 
