@@ -1,7 +1,9 @@
 pkg_check_modules(highway REQUIRED libhwy)
 pkg_check_modules(format REQUIRED fmt>=9)
 # XXH3 gave other hashes before xxHash 0.8.0.
-pkg_check_modules(needs REQUIRED IMPORTED_TARGET libxxhash>=0.8.0 libutf8proc zlib libzstd liblzma)
+pkg_check_modules(needs REQUIRED IMPORTED_TARGET libxxhash>=0.8.0 libutf8proc libidn2 simdjson>=3
+                  zlib libzstd liblzma)
+find_package(BZip2 REQUIRED)
 
 set(layers base os hash simd format keys spill input sets store cells kinds build lookup change merge
            text interop c)
@@ -12,7 +14,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
 add_library(bitsieve_objects OBJECT ${sources})
 target_include_directories(bitsieve_objects PUBLIC include PRIVATE . ${highway_INCLUDE_DIRS}
                            ${format_INCLUDE_DIRS})
-target_link_libraries(bitsieve_objects PUBLIC PkgConfig::needs Threads::Threads
+target_link_libraries(bitsieve_objects PUBLIC PkgConfig::needs BZip2::BZip2 Threads::Threads
                       PRIVATE Boost::headers)
 target_compile_options(bitsieve_objects PRIVATE -fno-semantic-interposition)
 set_source_files_properties(base/names.cc PROPERTIES

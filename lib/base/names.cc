@@ -1,6 +1,7 @@
 #include "base/names.h"
 
 #include <bitsieve/info.h>
+#include <bitsieve/input.h>
 #include <bitsieve/merge.h>
 #include <bitsieve/types.h>
 
@@ -16,6 +17,10 @@ constexpr auto kRules = std::to_array<Named<KeyRule>>({
     {KeyRule::integer, "int"},
     {KeyRule::ip, "ip"},
     {KeyRule::hex, "hex"},
+    {KeyRule::domain, "domain"},
+    {KeyRule::host, "host"},
+    {KeyRule::email, "email"},
+    {KeyRule::uuid, "uuid"},
 });
 
 constexpr auto kFunnels = std::to_array<Named<Funnel>>({
@@ -24,6 +29,12 @@ constexpr auto kFunnels = std::to_array<Named<Funnel>>({
     {Funnel::bytes, "bytes"},
     {Funnel::int32, "int"},
     {Funnel::int64, "long"},
+});
+
+constexpr auto kQuotes = std::to_array<Named<Quotes>>({
+    {Quotes::csv, "csv"},
+    {Quotes::backslash, "backslash"},
+    {Quotes::none, "none"},
 });
 
 constexpr auto kStates = std::to_array<Named<State>>({
@@ -68,6 +79,9 @@ KeyRule parse_key_rule(std::string_view name) {
 }
 Funnel parse_funnel(std::string_view name) {
   return value_in(kFunnels, name, "funnel");
+}
+Quotes parse_quotes(std::string_view name) {
+  return value_in(kQuotes, name, "way of quoting");
 }
 MergeOp parse_merge_op(std::string_view name) {
   return value_in(kMergeOps, name, "operation");

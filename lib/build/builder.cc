@@ -1,7 +1,8 @@
 #include <bitsieve/builder.h>
 
+#include <mutex>
+
 #include "input/key_feed.h"
-#include "input/wrong_rule.h"
 #include "kinds/describe.h"
 #include "kinds/kind.h"
 
@@ -35,27 +36,22 @@ class Builder::Impl {
 
   const KeyScheme& scheme() const { return spec_.scheme(); }
 
+  Reading reading() const { return spec_.reading(); }
   unsigned threads() const { return budget_.threads; }
 
   // `feed` passes a caller's keys to its argument.
   template <class Feed>
-  void add(bool texts, Feed feed) {
+  void add(Feed feed) {
     begin_call();
-    feed([&](unsigned thread, const KeyList& list, const Reject& reject) {
-      if (spec_.rule_is_default && texts) look_for_wrong_rule(list, reject);
+    feed([this](unsigned thread, const KeyList& list, const Reject& reject) {
       take(thread, list, reject);
     });
     usable_ = true;
   }
 
   InputStats add(const Input& input) {
-    begin_call();
-    Scanner scanner(input, scheme(), budget_, {.take_ranges = !scheme().is_hashed()});
-    scanner.run({.batch = [this](const Job& job, const Batch& batch) {
-      if (spec_.rule_is_default) look_for_wrong_rule(batch);
-      take(job.thread, batch.keys(), batch.rejecter());
-    }});
-    usable_ = true;
+    Scanner scanner(input, reading(), budget_);
+    add([&](const TakeKeys& take) { scanner.run({.batch = feed_batches(take)}); });
     return scanner.stats();
   }
 
@@ -63,7 +59,7 @@ class Builder::Impl {
     begin_call();
     collector_->write(output_, [&](u64 keys) { spec_.require_keys(name_, keys); });
     collector_ = nullptr;
-    output_.contents.exceptions = exceptions_.sorted();
+    output_.contents.exceptions = exceptions_.sorted_with(std::move(allowed_));
     return bitsieve::commit(output_);
   }
 
@@ -75,6 +71,10 @@ class Builder::Impl {
   }
 
   void take(unsigned thread, const KeyList& list, const Reject& reject) {
+    if (!list.allowed().empty()) {
+      const std::lock_guard lock(mutex_);
+      for (const std::string_view name : list.allowed()) allowed_.append(name);
+    }
     Admission admission{exceptions_};
     if (!scheme().is_hashed())
       admission.make_room = [=, this](const Interval& values) {
@@ -90,6 +90,9 @@ class Builder::Impl {
   Output output_;
   fs::path name_;
   Exceptions exceptions_;
+  std::mutex mutex_;
+  // By rules in the input. They keep no key out, since that would depend on the order.
+  ExceptionList allowed_;
   std::unique_ptr<Collector> collector_;
   bool usable_ = true;
 };
@@ -101,13 +104,12 @@ Builder& Builder::operator=(Builder&& other) noexcept = default;
 Builder::~Builder() = default;
 
 void Builder::add(Key key) {
-  impl_->add(key.is_text(), [&](const TakeKeys& take) { feed_key(impl_->scheme(), key, take); });
+  impl_->add([&](const TakeKeys& take) { feed_key(impl_->reading(), key, take); });
 }
 
 void Builder::add(Keys keys) {
-  impl_->add(!keys.holds_integers(), [&](const TakeKeys& take) {
-    feed_keys(impl_->scheme(), keys, impl_->threads(), take);
-  });
+  impl_->add(
+      [&](const TakeKeys& take) { feed_keys(impl_->reading(), keys, impl_->threads(), take); });
 }
 
 InputStats Builder::add(const Input& input) {
@@ -115,7 +117,7 @@ InputStats Builder::add(const Input& input) {
 }
 
 void Builder::add_range(Key first, Key last) {
-  impl_->add(false, [&](const TakeKeys& take) { feed_range(impl_->scheme(), first, last, take); });
+  impl_->add([&](const TakeKeys& take) { feed_range(impl_->reading(), first, last, take); });
 }
 
 Info Builder::commit() {

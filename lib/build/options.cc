@@ -41,7 +41,8 @@ BuildOptions NamedOptions::build() const {
           limits.threads,
           limits.memory,
           limits.temp_dir,
-          limits.progress};
+          limits.progress,
+          count("min-count").value_or(0)};
 }
 
 ShapeOptions NamedOptions::loose_shape() const {

@@ -1,7 +1,6 @@
 #include <bitsieve/slices.h>
 
 #include "input/key_feed.h"
-#include "input/wrong_rule.h"
 #include "kinds/describe.h"
 #include "kinds/slice_file.h"
 #include "spill/distinct.h"
@@ -15,8 +14,9 @@ std::size_t hash_keys(const BuildOptions& options, Keys keys, std::span<std::uin
                                                                  Budget(resources_of(options), {}))
                                                : Exceptions();
   auto out = hashes.begin();
-  feed_keys(spec.scheme(), keys, 1, [&](unsigned, const KeyList& list, const Reject& reject) {
-    if (spec.rule_is_default && !keys.holds_integers()) look_for_wrong_rule(list, reject);
+  feed_keys(spec.reading(), keys, 1, [&](unsigned, const KeyList& list, const Reject& reject) {
+    require(list.allowed().empty(),
+            "a build in slices takes no allow rules; give their names as exceptions");
     out = std::ranges::copy(Admitted(list, {exceptions}, reject).keys().first(), out).out;
   });
   return out - hashes.begin();

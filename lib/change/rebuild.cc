@@ -34,7 +34,7 @@ InputStats rebuild_ranges(const fs::path& file, const Input& input, bool remove,
   const Exceptions& exceptions = first.exceptions();
   budget.set_aside(exceptions.memory());
   IntervalSorter changes(budget);
-  Scanner scanner(input, first.scheme(), budget, {.take_ranges = true});
+  Scanner scanner(input, {first.scheme(), remove ? Purpose::remove : Purpose::add}, budget);
   const TakeKeys take = [&](unsigned thread, const KeyList& list, const Reject& reject) {
     Admitted admitted(list, {exceptions, remove ? kAbsentKey : kExceptedKey}, reject);
     if (remove) {

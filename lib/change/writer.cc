@@ -30,20 +30,20 @@ TakeKeys Writer::Impl::adding(StagedChange* change) {
 
 void Writer::Impl::add(const Keys& keys) {
   if (keys.size() <= kBatchKeys || !must_stage()) {
-    return feed_keys(scheme(), keys, keys.size() > kBatchKeys ? budget().threads : 1,
+    return feed_keys(reading(), keys, keys.size() > kBatchKeys ? budget().threads : 1,
                      adding(nullptr));
   }
   const size_t step = counts() ? keys.size() : 8 * budget().of(share::kStagedAnswers);
   for (size_t at = 0; at < keys.size(); at += step) {
     StagedChange change(*editor_);
-    feed_keys(scheme(), keys.slice(at, std::min(step, keys.size() - at)), budget().threads,
+    feed_keys(reading(), keys.slice(at, std::min(step, keys.size() - at)), budget().threads,
               adding(&change));
     change.add();
   }
 }
 
 InputStats Writer::Impl::add(const Input& input) {
-  Scanner scanner(input, scheme(), budget(), {.take_ranges = !scheme().is_hashed()});
+  Scanner scanner(input, reading(), budget());
   while (!scanner.exhausted()) {
     std::optional<StagedChange> change;
     if (must_stage()) change.emplace(*editor_);
@@ -67,7 +67,7 @@ TakeKeys Writer::Impl::removing(StagedChange& change) {
     Admitted admitted(list, {store.exceptions(), kAbsentKey}, reject);
     if (store.fits_in_memory()) {
       std::array<bool, kBatchKeys> present;
-      Lookup(store).answer(list, present.data());
+      Lookup(store).find_entries(list, present.data());
       admitted.sift([&](size_t i) { return present[i] ? nullptr : kAbsentKey; });
     } else if (!scheme().is_hashed()) {
       const Interval values = editor_->values().value_or(Interval{1, 0});
@@ -87,7 +87,7 @@ void Writer::Impl::remove(const std::function<void(const TakeKeys&)>& feed) {
 
 InputStats Writer::Impl::remove(const Input& input) {
   StagedChange change(*editor_);
-  Scanner scanner(input, scheme(), budget(), {});
+  Scanner scanner(input, {scheme(), Purpose::remove}, budget());
   const TakeKeys take = removing(change);
   scanner.run({.batch = feed_batches(take)});
   InputStats stats = scanner.stats();
@@ -126,7 +126,7 @@ Writer::Impl& Writer::impl() const {
 
 void Writer::add(Key key) {
   Impl& own = impl();
-  feed_key(own.scheme(), key, own.adding(nullptr));
+  feed_key(own.reading(), key, own.adding(nullptr));
 }
 void Writer::add(Keys keys) {
   impl().add(keys);
@@ -135,14 +135,14 @@ InputStats Writer::add(const Input& input) {
   return impl().add(input);
 }
 void Writer::add_range(Key first, Key last) {
-  feed_range(impl().scheme(), first, last, impl().adding(nullptr));
+  feed_range(impl().reading(), first, last, impl().adding(nullptr));
 }
 void Writer::remove(Key key) {
-  impl().remove([&](const TakeKeys& take) { feed_key(impl_->scheme(), key, take); });
+  impl().remove([&](const TakeKeys& take) { feed_key(impl_->reading(), key, take); });
 }
 void Writer::remove(Keys keys) {
   impl().remove([&](const TakeKeys& take) {
-    feed_keys(impl_->scheme(), keys, impl_->budget().threads, take);
+    feed_keys(impl_->reading(), keys, impl_->budget().threads, take);
   });
 }
 InputStats Writer::remove(const Input& input) {

@@ -13,6 +13,7 @@ class Writer::Impl {
 
   Editor& editor() { return *editor_; }
   const KeyScheme& scheme() const { return file_.store().scheme(); }
+  Reading reading() const { return {scheme(), Purpose::add}; }
   const Budget& budget() const { return file_.store().budget(); }
 
   void add(const Keys& keys);

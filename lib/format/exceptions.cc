@@ -55,6 +55,12 @@ ExceptionList Exceptions::sorted() const {
   return list;
 }
 
+ExceptionList Exceptions::sorted_with(ExceptionList more) const {
+  if (more.size() == 0) return sorted();
+  for (const u32 place : order_) more.append(keys_.at(place));
+  return Exceptions(std::move(more)).sorted();
+}
+
 bool Exceptions::contains(std::string_view stored) const {
   return !empty() && maybe_[scale(hash_bytes(stored, 0), maybe_.size())] &&
          std::ranges::binary_search(order_, stored, {}, key_at());

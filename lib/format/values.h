@@ -1,4 +1,4 @@
-// The one ordered space of 128-bit values that holds integers and addresses.
+// The one ordered space of 128-bit values that holds integers, addresses and UUIDs.
 #pragma once
 
 #include <bitsieve/types.h>
@@ -21,7 +21,20 @@ inline constexpr Interval kIpv4 = {u128{0xffff} << 32, (u128{1} << 48) - 1};
 
 // Whether its keys are values, and not byte strings.
 constexpr bool has_values(KeyRule rule) {
-  return rule == KeyRule::integer || rule == KeyRule::ip;
+  return rule == KeyRule::integer || rule == KeyRule::ip || rule == KeyRule::uuid;
+}
+
+constexpr bool has_names(KeyRule rule) {
+  return rule == KeyRule::domain || rule == KeyRule::host;
+}
+
+// A name of 253 bytes has fewer labels than this.
+inline constexpr unsigned kMostLabels = 128;
+
+// The most keys that one lookup asks a filter about. A file's own rates are for one of them, and
+// those that users give and get are for all.
+constexpr double probes_per_lookup(KeyRule rule) {
+  return rule == KeyRule::domain ? kMostLabels : 1;
 }
 
 constexpr bool contains(const Interval& interval, u128 value) {

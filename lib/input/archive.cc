@@ -1,8 +1,12 @@
-// gzip, zstd and xz, each by its own library.
+// gzip, zstd, xz and bzip2, each by its own library. libarchive would add half to the time of a
+// one-key query, with all that it loads.
 #define ZLIB_CONST
+#include <bzlib.h>
 #include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
+
+#include <algorithm>
 
 #include "base/message.h"
 #include "input/stream.h"
@@ -35,7 +39,7 @@ class Archive : public Stream {
       if (source_.held().empty() && !output_waits_) {
         if (source_.fill()) continue;
         if (between_members_) return 0;
-        fail(ErrorCode::bad_key, name_, "the archive is cut short; fetch or pack it again");
+        fail(ErrorCode::bad_key, name_, "{}", kCutShort);
       }
       if (between_members_) restart();
       const Step step = unpack(source_.held(), reinterpret_cast<u8*>(to), size);
@@ -132,6 +136,39 @@ class Xz final : public Archive {
   lzma_stream state_ = LZMA_STREAM_INIT;
 };
 
+class Bzip2 final : public Archive {
+ public:
+  using Archive::Archive;
+  ~Bzip2() override { BZ2_bzDecompressEnd(&state_); }
+
+ private:
+  void restart() override {
+    BZ2_bzDecompressEnd(&state_);
+    if (BZ2_bzDecompressInit(&state_, 0, 0) != BZ_OK) throw std::bad_alloc();
+  }
+
+  Step unpack(std::string_view from, u8* to, size_t size) override {
+    state_.next_in = const_cast<char*>(from.data());
+    state_.avail_in = from.size();
+    state_.next_out = reinterpret_cast<char*>(to);
+    state_.avail_out = size;
+    const int status = BZ2_bzDecompress(&state_);
+    return {from.size() - state_.avail_in, size - state_.avail_out, status == BZ_STREAM_END,
+            status == BZ_OK || status == BZ_STREAM_END ? nullptr : "data error"};
+  }
+
+  bz_stream state_{};
+};
+
+// Whether it starts with the magic, in which "?" stands for any one of `choices`.
+bool starts_like(Lookahead& source, std::string magic, std::string_view choices) {
+  char& open = magic[magic.find('?')];
+  return std::ranges::any_of(choices, [&](char choice) {
+    open = choice;
+    return source.starts_with(magic);
+  });
+}
+
 }  // namespace
 
 std::unique_ptr<Stream> open_archive(Lookahead& source, const fs::path& name) {
@@ -139,14 +176,14 @@ std::unique_ptr<Stream> open_archive(Lookahead& source, const fs::path& name) {
   if (source.starts_with("\xfd"
                          "7zXZ\0"sv))
     return std::make_unique<Xz>(source, name);
-  // pzstd starts with a skippable frame.
-  if (source.starts_with("\x28\xb5\x2f\xfd"sv) || source.starts_with("\x50\x2a\x4d\x18"sv)) {
+  // A skippable frame may come first.
+  if (source.starts_with("\x28\xb5\x2f\xfd"sv) ||
+      starts_like(source, "?*M\x18", "PQRSTUVWXYZ[\\]^_"))
     return std::make_unique<Zstd>(source, name);
-  }
-  if (source.starts_with("PK\3\4"sv) || source.starts_with("BZh91AY&SY"sv)) {
-    fail(ErrorCode::bad_key, name,
-         "zip and bzip2 are not read; pipe it through `unzip -p` or `bzcat`");
-  }
+  if (starts_like(source, "BZh?1AY&SY", "123456789") ||
+      starts_like(source, "BZh?\x17rE8P\x90", "123456789"))
+    return std::make_unique<Bzip2>(source, name);
+  if (source.starts_with("PK\3\4"sv)) return open_zip(source, name);
   return nullptr;
 }
 

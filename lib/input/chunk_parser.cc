@@ -1,73 +1,14 @@
 #include "input/chunk_parser.h"
 
 #include <algorithm>
-#include <bit>
 
-#include "base/message.h"
-#include "keys/address.h"
-#include "keys/unicode.h"
+#include "input/fields.h"
+#include "input/json_cutter.h"
+#include "input/wrong_rule.h"
+#include "keys/name_line.h"
 
 namespace bitsieve {
 namespace {
-
-constexpr Fault kNoField = "has too few fields; check <field> and <delimiter>";
-
-bool is_blank(char c) {
-  return c == ' ' || c == '\t';
-}
-
-// The first blank from `at` on, or `end`. It reads up to 8 bytes beyond that.
-const char* find_blank(const char* at, const char* end) {
-  const auto low_bytes = [](const char* from) {
-    const u64 word = load<u64>(from);
-    return (word - kOnes * 0x21) & ~word & kOnes * 0x80;
-  };
-  while (at < end) {
-    // Two words at once, since a branch on which of them holds the blank is hard to predict.
-    const unsigned first = std::countr_zero(low_bytes(at)) / 8;
-    const unsigned second = std::countr_zero(low_bytes(at + 8)) / 8;
-    const unsigned length = first + (second & -(first / 8));
-    at += length;
-    if (length == 16) continue;
-    if (at >= end || is_blank(*at)) break;
-    ++at;
-  }
-  return std::min(at, end);
-}
-
-bool cut_field(std::string_view& line, const Dialect& dialect) {
-  const char* at = line.data();
-  const char* const end = at + line.size();
-  for (unsigned field = 1;; ++field) {
-    const char* stop = nullptr;
-    if (dialect.delimiter) {
-      stop = static_cast<const char*>(std::memchr(at, *dialect.delimiter, end - at));
-      if (stop == nullptr) stop = end;
-    } else {
-      while (at < end && is_blank(*at)) ++at;
-      if (at == end) return false;
-      stop = find_blank(at, end);
-    }
-    if (field == dialect.field) {
-      line = {at, stop};
-      return true;
-    }
-    if (stop == end) return false;
-    at = stop + 1;
-  }
-}
-
-bool is_comment(std::string_view line) {
-  if (!line.empty() && line.front() > ' ') return starts_comment(line.front());
-  line = trim(line);
-  return !line.empty() && starts_comment(line.front());
-}
-
-// Whether the text holds nothing but empty cells.
-bool is_empty_row(std::string_view cells, char delimiter) {
-  return std::ranges::all_of(
-      trim(cells), [=](char c) { return c == delimiter || c == '"' || is_ascii_space(c); });
-}
 
 // A piece at a time, since the lines within one quoted cell can be any number.
 LineScan count_lines(std::string_view text, LineEnds ends, u32* scratch) {
@@ -82,28 +23,61 @@ LineScan count_lines(std::string_view text, LineEnds ends, u32* scratch) {
   return total;
 }
 
+// A field that starts "A - B" takes in the range, since its first address alone would be wrong.
+void extend_over_range(std::string_view& field, std::string_view line) {
+  std::string_view rest = trim_ascii(line.substr(field.end() - line.begin()));
+  if (!cut_prefix(rest, "-")) return;
+  rest = trim_ascii(rest);
+  const std::string_view last = cut_token(rest, " \t,");
+  if (is_address(last)) field = {field.begin(), last.end()};
+}
+
 }  // namespace
 
-void Batch::reject(size_t record_number, Fault fault, bool fatal) const {
-  const std::string_view whole = record(record_number);
-  const std::string_view cell = cells_[record_number];
-  const bool inside = !cell.empty() && cell.data() >= whole.data() && cell.data() < whole.end();
-  report_->bad.push_back({starts_[record_number], inside ? cell : trim_ascii(whole), fault,
-                          fatal || fault == kTooFarApart});
+ChunkParser::ChunkParser(const Reading& reading)
+    : reading_(reading),
+      rule_(reading.scheme.rule),
+      keys_(reading.scheme, reading.key_options()),
+      rows_(rule_) {}
+
+size_t ChunkParser::find_records(std::string_view text) {
+  const Dialect& dialect = *dialect_;
+  if (starts_.size() > 16 * ChunkReader::kChunkBytes) starts_ = Buffer();
+  starts_.reserve(4 * (text.size() + kTextPadding + 1));
+  u32* const ends = starts_.data<u32>() + 1;
+  const bool by_line = dialect.form == Form::lines || dialect.form == Form::json_lines;
+  const LineScan scan = (by_line ? kernels().find_lines : count_lines)(text, dialect.ends, ends);
+  batch_.report_->lines = scan.lines;
+  purity_ = scan.plain && dialect.paths.empty() ? Purity::plain : Purity::unknown;
+  size_t records = scan.lines;
+  if (dialect.form == Form::table) records = rows_.scan(text, scan.lines, dialect, ends);
+  if (dialect.form == Form::json_documents) {
+    JsonCutter cutter;
+    records = 0;
+    for (size_t end = 0; end != text.size(); ends[records++] = end - 1) {
+      end = cutter.next(text);
+      if (end == 0) end = text.size();
+    }
+  }
+  for (size_t i = 0; i < records; ++i) ++ends[i];
+  return records;
 }
 
-ChunkParser::ChunkParser(const KeyScheme& scheme, bool take_ranges)
-    : rule_(scheme.rule), keys_(scheme, take_ranges) {}
-
-void ChunkParser::refuse(size_t item, Fault fault) {
-  refused_.push_back({static_cast<u32>(item), fault});
-  cells_[item] = {};
+inline Fault ChunkParser::cut_line(std::string_view& line, unsigned field) const {
+  if (line.starts_with(kMark) && rule_ != KeyRule::bytes) line.remove_prefix(kMark.size());
+  if (is_comment(line, rule_, *dialect_)) return kNoKey;
+  const std::string_view whole = line;
+  if (!cut_field(line, field, dialect_->delimiter)) return trim(line).empty() ? kNoKey : kNoField;
+  if (rule_ == KeyRule::ip && !dialect_->delimiter && !reading_.only_reports())
+    extend_over_range(line, whole);
+  return nullptr;
 }
 
-bool ChunkParser::cut_lines(const char* text, std::span<const u32> starts, const Dialect& dialect) {
+bool ChunkParser::cut_lines(size_t count) {
   std::string_view* const cells = cells_.data();
-  const size_t count = starts.size() - 1;
-  const u32 crlf = dialect.ends == LineEnds::nul ? 0 : 1;
+  const char* const text = text_.data();
+  const u32* const starts = batch_.starts_;
+  const u32 crlf = dialect_->ends == LineEnds::nul ? 0 : 1;
   bool tight = true;
   for (size_t i = 0; i < count; ++i) {
     cells[i] = {text + starts[i], starts[i + 1] - starts[i] - 1};
@@ -112,139 +86,162 @@ bool ChunkParser::cut_lines(const char* text, std::span<const u32> starts, const
     if (cells[i].ends_with('\r')) cells[i].remove_suffix(crlf);
     tight = tight && is_tight(cells[i]);
   }
-  for (size_t i = 0; dialect.field != 0 && i < count; ++i) {
-    if (cells[i].starts_with(kMark) && rule_ != KeyRule::bytes)
-      cells[i].remove_prefix(kMark.size());
-    if (rule_ == KeyRule::ip && is_comment(cells[i])) {
-      refuse(i, kNoKey);
-    } else if (!cut_field(cells[i], dialect)) {
-      refuse(i, trim(cells[i]).empty() ? kNoKey : kNoField);
+  if (dialect_->fields.empty()) return tight;
+  const unsigned field = dialect_->fields.front().first;
+  for (u32 i = 0; i < count; ++i) {
+    if (const Fault fault = cut_line(cells[i], field)) [[unlikely]] {
+      refused_.push_back({i, fault});
+      cells[i] = {};
     }
-  }
-  return tight && dialect.field == 0;
-}
-
-// From the start of one cell to the end of another.
-std::string_view ChunkParser::stretch(std::string_view text, size_t from, size_t to) const {
-  const std::span<const u32> ends = table_.cell_ends();
-  const size_t start = from == 0 ? 0 : ends[from - 1] + 1;
-  const std::string_view cells(text.data() + start, ends[to] - start);
-  return cells.ends_with('\r') ? cells.substr(0, cells.size() - 1) : cells;
-}
-
-// A quote that was left open is closed by the next one, and takes in all the cells between.
-bool ChunkParser::has_runaway_quote(std::string_view text, size_t from, size_t to,
-                                    char delimiter) const {
-  const std::span<const u32> ends = table_.cell_ends();
-  const std::span<const u32> stragglers = table_.stragglers();
-  auto next = std::ranges::lower_bound(stragglers, from == 0 ? 0 : ends[from - 1]);
-  for (; next != stragglers.end() && *next < ends[to]; ++next) {
-    const size_t cell = std::ranges::lower_bound(ends, *next) - ends.begin();
-    const std::string_view whole = trim(stretch(text, cell, cell));
-    if (whole.end() > &text[*next] &&
-        whole.find_first_of(std::string{'\n', '\r', delimiter}) != std::string_view::npos)
-      return true;
   }
   return false;
 }
 
-// The record has the cells `from` to `to`.
-Fault ChunkParser::cut_cell(std::string_view text, size_t from, size_t to, const Dialect& dialect,
-                            std::string_view& cell) {
-  const char delimiter = dialect.delimiter.value_or(',');
-  const std::string_view row = stretch(text, from, to);
-  const size_t wanted = from + dialect.field - 1;
-  if (!table_.stragglers().empty() && has_runaway_quote(text, from, to, delimiter)) [[unlikely]] {
-    return "has a quote that is not closed where its cell ends";
+bool ChunkParser::parse_one_to_one(size_t count) {
+  if (cells_.size() < count) cells_.resize(count);
+  refused_.clear();
+  batch_.starts_ = starts_.data<u32>() + first_;
+  batch_.records_ = count;
+  batch_.cells_ = {cells_.data(), count};
+  batch_.owners_ = nullptr;
+  Purity purity = purity_;
+  if (dialect_->form == Form::table) {
+    rows_.clear();
+    rows_.cut_all(first_, {cells_.data(), count}, refused_);
+  } else if (cut_lines(count) && purity == Purity::plain) {
+    purity = Purity::tight;
   }
-  // Under a header, a whole row that starts like a comment is data, such as "#1,192.0.2.7".
-  if (rule_ == KeyRule::ip && is_comment(row) && row.front() != delimiter &&
-      (dialect.header.empty() || to - from + 1 < dialect.columns)) {
-    return kNoKey;
-  }
-  if (wanted > to) return is_empty_row(row, delimiter) ? kNoKey : kNoField;
-  if (dialect.columns != 0 && to - from >= dialect.columns &&
-      !is_empty_row(stretch(text, from + dialect.columns, to), delimiter)) [[unlikely]] {
-    return "has more cells than the table has columns; quote a cell that holds the delimiter";
-  }
-  cell = stretch(text, wanted, wanted);
-  // Joined files repeat the header, perhaps after a byte-order mark. With one column and no mark,
-  // it cannot be told from a key.
-  if (row.size() - header_.size() <= kMark.size() && !header_.empty() &&
-      (dialect.columns > 1 || row.starts_with(kMark))) [[unlikely]] {
-    if (trim(row) == header_) return kNoKey;
-    if (header_.find(trim(cell)) != std::string_view::npos &&
-        std::ranges::is_permutation(trim(row), header_)) {
-      return "is in a header with the columns in another order; give each file by itself";
-    }
-  }
-  if (const Fault fault = unquote(cell, unquoted_)) return fault;
-  return cell.empty() && is_empty_row(row, delimiter) ? kNoKey : nullptr;
+  keys_.parse(batch_.cells_, purity, refused_);
+  if (has_names(rule_) && std::ranges::count(keys_.skips(), Fault{kSeveralKeys}, &Skip::fault) != 0)
+    return false;
+  pass_on();
+  return true;
 }
 
-[[gnu::flatten]] void ChunkParser::cut_table(std::string_view text, size_t first, size_t count,
-                                             const Dialect& dialect) {
-  const std::span<const u32> records = table_.record_ends();
-  header_ = trim(dialect.header);
-  unquoted_.clear();
-  unquoted_.reserve(text.size());
-  for (size_t i = 0; i < count; ++i) {
-    const size_t from = first + i == 0 ? 0 : records[first + i - 1] + 1;
-    if (const Fault fault = cut_cell(text, from, records[first + i], dialect, cells_[i]))
-      refuse(i, fault);
+void ChunkParser::put(std::string_view cell, Fault fault) {
+  // A dedup could neither print nor drop a record of which only some keys are new.
+  if (record_items_++ != 0 && reading_.purpose == Purpose::dedup) {
+    cells_[items_ - 1] = {};
+    if (!refused_.empty() && refused_.back().item == items_ - 1) refused_.pop_back();
+    return refused_.push_back({static_cast<u32>(items_ - 1), kSeveralKeys});
+  }
+  if (items_ == kBatchKeys) pass_on_general();
+  if (fault != nullptr) refused_.push_back({static_cast<u32>(items_), fault});
+  const bool lasts =
+      std::less_equal()(text_.data(), cell.data()) && std::less()(cell.data(), text_.end());
+  owners_[items_] = record_ - first_;
+  cells_[items_++] = fault != nullptr ? std::string_view() : lasts ? cell : pool_.copy(cell);
+}
+
+void ChunkParser::put_names(std::string_view cell, Fault fault) {
+  if (fault != nullptr || !has_names(rule_)) return put(cell, fault);
+  if (dialect_->is_adblock && is_url_pattern(trim(cell))) return put({}, kOtherRule);
+  Names names;
+  if (!has_any_of(cell, " \t=") || find_names(trim(cell), names) != nullptr || names.size() == 1)
+    return put(cell, nullptr);
+  for (const std::string_view name : names) put(name, nullptr);
+}
+
+void ChunkParser::put_field(std::string_view line, Field field) {
+  const auto cut = [&](unsigned number, std::string_view& cell) {
+    return dialect_->form == Form::table ? rows_.cut(record_, number, cell)
+                                         : cut_line(cell = line, number);
+  };
+  std::string_view cell;
+  Fault fault = cut(field.first, cell);
+  if (fault == nullptr && field.last != 0) {
+    std::string range(trim(cell));
+    fault = cut(field.last, cell);
+    if (!range.empty() || !trim(cell).empty()) (range += "..") += trim(cell);
+    return put(range, fault);
+  }
+  if (fault != nullptr || std::ranges::count(dialect_->lists, field.first) == 0)
+    return put_names(cell, fault);
+  while (!cell.empty()) put(cut_token(cell, ","), nullptr);
+}
+
+void ChunkParser::put_record() {
+  const u32* const starts = starts_.data<u32>() + record_;
+  std::string_view line = text_.substr(starts[0], starts[1] - starts[0]);
+  if (!dialect_->paths.empty()) {
+    line = trim(line);
+    if (line.empty()) return;
+    if (!json_) json_.emplace();
+    ++batch_.report_->json_records;
+    batch_.report_->paths_found |=
+        json_->read(line, dialect_->paths,
+                    [this](std::string_view value, Fault fault) { put_names(value, fault); });
+    return;
+  }
+  line.remove_suffix(dialect_->ends != LineEnds::nul && line.ends_with("\r\n") ? 2 : 1);
+  if (dialect_->fields.empty()) return put_names(line, nullptr);
+  if (dialect_->form == Form::table) {
+    if (const Fault fault = rows_.check(record_)) return put({}, fault);
+  }
+  for (const Field field : dialect_->fields) {
+    if (dialect_->form == Form::table) rows_.clear();
+    put_field(line, field);
   }
 }
 
-void ChunkParser::parse(const Chunk& chunk, ChunkReport& report,
-                        const std::function<void(const Batch&)>& take) {
-  const std::string_view text = chunk.text();
-  const Dialect& dialect = *chunk.dialect;
-  if (starts_.size() > 16 * ChunkReader::kChunkBytes) starts_ = Buffer();
-  starts_.reserve(4 * (text.size() + kTextPadding + 1));
-  u32* const starts = starts_.data<u32>();
-  const LineScan scan =
-      (dialect.quoted ? count_lines : kernels().find_lines)(text, dialect.ends, starts + 1);
-  report.lines = scan.lines;
-  report.keys = 0;
-  report.bad.clear();
-  size_t records = scan.lines;
-  if (dialect.quoted) {
-    table_.scan(text, dialect.delimiter.value_or(','), dialect.ends == LineEnds::lf_or_cr);
-    if (table_.cell_ends().size() > TableScan::kMostCells)
-      fail(ErrorCode::bad_key, dialect.name, "a record has millions of cells; check <delimiter>");
-    records = table_.record_ends().size();
-    for (size_t i = 0; i < records; ++i)
-      starts[i + 1] = table_.cell_ends()[table_.record_ends()[i]];
-  }
-  for (size_t i = 1; i <= records; ++i) ++starts[i];
+void ChunkParser::pass_on_general() {
+  batch_.starts_ = starts_.data<u32>() + first_;
+  batch_.records_ = record_ - std::exchange(first_, record_);
+  batch_.cells_ = {cells_.data(), std::exchange(items_, 0)};
+  batch_.owners_ = owners_.data();
+  keys_.parse(batch_.cells_, purity_, refused_);
+  pass_on();
+  refused_.clear();
+  pool_.clear();
+}
 
-  Batch batch;
-  batch.text_ = text.data();
-  batch.keys_ = &keys_;
-  batch.report_ = &report;
+void ChunkParser::parse_in_general(size_t count) {
+  cells_.resize(kBatchKeys);
+  owners_.resize(kBatchKeys);
+  refused_.clear();
+  items_ = 0;
+  const size_t end = first_ + count;
+  for (record_ = first_; record_ < end; ++record_) {
+    record_items_ = 0;
+    put_record();
+    if (record_items_ == 0) put({}, kNoKey);
+  }
+  pass_on_general();
+}
+
+void ChunkParser::pass_on() {
+  ChunkReport& report = *batch_.report_;
+  for (const Skip& skip : keys_.skips()) {
+    // To pass over a piece of a document would lose many keys for one count.
+    if (is_error(skip.fault))
+      batch_.reject(skip.item, skip.fault,
+                    skip.fault == kNotJson && dialect_->form == Form::json_documents);
+    report.other_rules += skip.fault == kOtherRule ? 1 : 0;
+  }
+  report.keys += keys_.view().size + keys_.ranges().size();
+  if (dialect_->is_watched) look_for_wrong_rule(batch_);
+  (*take_)(batch_);
+}
+
+void ChunkParser::parse(const Chunk& chunk, ChunkReport& report, const Take& take) {
+  report = {};
+  text_ = chunk.text();
+  dialect_ = chunk.dialect.get();
+  take_ = &take;
+  batch_.text_ = text_.data();
+  batch_.keys_ = &keys_;
+  batch_.report_ = &report;
+  const size_t records = find_records(text_);
   for (size_t first = 0; first < records; first += kBatchKeys) {
     const size_t count = std::min(kBatchKeys, records - first);
-    if (cells_.size() < count) cells_.resize(count);
-    refused_.clear();
-    batch.starts_ = {starts + first, count + 1};
-    batch.cells_ = {cells_.data(), count};
-    Purity purity = scan.plain ? Purity::plain : Purity::unknown;
-    if (dialect.quoted) {
-      cut_table(text, first, count, dialect);
-    } else if (cut_lines(text.data(), batch.starts_, dialect) && scan.plain) {
-      purity = Purity::tight;
-    }
-    keys_.parse(batch.cells_, purity, refused_);
-    for (const Skip& skip : keys_.skips()) {
-      if (skip.fault != kNoKey) batch.reject(skip.item, skip.fault);
-    }
-    report.keys += keys_.view().size + keys_.ranges().size();
-    take(batch);
+    first_ = first;
+    if (!dialect_->has_one_cell() || !parse_one_to_one(count)) parse_in_general(count);
   }
   if (!chunk.is_long()) return;
   keys_.release();
-  std::string().swap(unquoted_);
-  table_ = {};
+  pool_.clear();
+  rows_ = Rows(rule_);
+  json_.reset();
 }
 
 }  // namespace bitsieve

@@ -2,82 +2,65 @@
 #pragma once
 
 #include <functional>
-#include <span>
-#include <vector>
+#include <optional>
 
-#include "input/chunk_reader.h"
-#include "input/table.h"
-#include "keys/key_list.h"
+#include "input/batch.h"
+#include "input/json.h"
+#include "input/rows.h"
 
 namespace bitsieve {
-
-struct BadKey {
-  u32 offset;             // Of its record in the chunk.
-  std::string_view text;  // Within the chunk.
-  Fault fault;
-  bool fatal = false;  // Not even --skip-bad passes over it.
-};
-
-struct ChunkReport {
-  u64 lines = 0;
-  u64 keys = 0;
-  std::vector<BadKey> bad;
-};
-
-// Some consecutive records of a chunk. Each is one item of `keys`.
-class Batch {
- public:
-  size_t records() const { return starts_.size() - 1; }
-  // With its line end.
-  std::string_view record(size_t i) const {
-    return {text_ + starts_[i], starts_[i + 1] - starts_[i]};
-  }
-  // The part of each record that holds the key, before the key rule.
-  std::span<const std::string_view> cells() const { return cells_; }
-  const KeyList& keys() const { return *keys_; }
-
-  // Reports a valid key as bad after all.
-  void reject(size_t record, Fault fault, bool fatal = false) const;
-  auto rejecter() const {
-    return [this](size_t record, Fault fault) { reject(record, fault); };
-  }
-
- private:
-  friend class ChunkParser;
-
-  const char* text_ = nullptr;
-  std::span<const u32> starts_;
-  std::span<const std::string_view> cells_;
-  const KeyList* keys_ = nullptr;
-  ChunkReport* report_ = nullptr;
-};
 
 // One thread's parser.
 class alignas(kLineBytes) ChunkParser {
  public:
-  ChunkParser(const KeyScheme& scheme, bool take_ranges);
+  explicit ChunkParser(const Reading& reading);
 
-  void parse(const Chunk& chunk, ChunkReport& report,
-             const std::function<void(const Batch&)>& take);
+  using Take = std::function<void(const Batch&)>;
+  void parse(const Chunk& chunk, ChunkReport& report, const Take& take);
 
  private:
-  // True if every cell is a whole line with nothing to trim.
-  bool cut_lines(const char* text, std::span<const u32> starts, const Dialect& dialect);
-  std::string_view stretch(std::string_view text, size_t from, size_t to) const;
-  bool has_runaway_quote(std::string_view text, size_t from, size_t to, char delimiter) const;
-  Fault cut_cell(std::string_view text, size_t from, size_t to, const Dialect& dialect,
-                 std::string_view& cell);
-  void cut_table(std::string_view text, size_t first, size_t count, const Dialect& dialect);
-  void refuse(size_t item, Fault fault);
+  // Returns how many there are, and leaves their starts in `starts_`.
+  size_t find_records(std::string_view text);
 
+  // The quick way, for records of one item each. False if some has more.
+  bool parse_one_to_one(size_t count);
+  // True if every cell is a whole line with nothing to trim.
+  bool cut_lines(size_t count);
+  Fault cut_line(std::string_view& line, unsigned field) const;
+
+  // The general way: each record puts its items, and a batch is passed on whenever it is full.
+  void parse_in_general(size_t count);
+  void put_record();
+  void put_field(std::string_view line, Field field);
+  void put_names(std::string_view cell, Fault fault);
+  void put(std::string_view cell, Fault fault);
+  void pass_on_general();
+
+  void pass_on();
+
+  Reading reading_;
   KeyRule rule_;
   KeyList keys_;
+  Rows rows_;
+  std::optional<JsonReader> json_;
   Buffer starts_;
-  TableScan table_;
   std::vector<std::string_view> cells_;
-  std::vector<Skip> refused_;  // Records whose cell could not be found.
-  std::string unquoted_;
-  std::string_view header_;
+  std::vector<Skip> refused_;  // Items whose cell could not be found.
+
+  // Of the chunk.
+  std::string_view text_;
+  const Dialect* dialect_ = nullptr;
+  const Take* take_ = nullptr;
+  Purity purity_ = Purity::unknown;
+  Batch batch_;
+  size_t first_ = 0;  // The batch's first record.
+
+  // Of the general way.
+  size_t record_ = 0;
+  size_t items_ = 0;
+  size_t record_items_ = 0;
+  std::vector<u16> owners_;
+  StringPool pool_;
 };
 
 }  // namespace bitsieve

@@ -5,7 +5,9 @@
 #include <array>
 
 #include "base/message.h"
-#include "format/header.h"
+#include "input/guard.h"
+#include "input/json_cutter.h"
+#include "input/sample.h"
 #include "input/table.h"
 
 namespace bitsieve {
@@ -35,16 +37,21 @@ void Chunk::load() {
 
 class ChunkReader::Source {
  public:
-  Source(const Input& input, KeyRule rule, const fs::path& path, std::function<void()> check)
-      : file_(path, std::move(check)), raw_(file_), text_(&raw_) {
+  Source(const Input& input, const Reading& reading, const fs::path& path,
+         std::function<void()> check)
+      : input_(input), reading_(reading), file_(path, std::move(check)), raw_(file_), text_(&raw_) {
+    constexpr int kMostArchives = 3;
     const fs::path& name = file_.file()->name();
-    stack(open_archive(*text_, name));
-    if (text_->starts_with(kMagic)) {
-      fail(ErrorCode::bad_key, name, "this is a filter file, not a list of keys");
+    for (int depth = 0; stack(open_archive(*text_, name)); ++depth) {
+      if (depth == kMostArchives)
+        fail(ErrorCode::bad_key, name, "this is packed over {} times; unpack it first",
+             kMostArchives);
     }
-    if (rule != KeyRule::bytes || input.column || !input.encoding.empty())
+    refuse_binary(*text_, name);
+    if (reading.scheme.rule != KeyRule::bytes || names_a_part(input) || !input.encoding.empty())
       stack(open_decoder(*text_, name, input.encoding));
-    dialect_ = std::make_shared<const Dialect>(read_dialect(input, rule, name, *text_));
+    dialect_ = std::make_shared<const Dialect>(read_dialect(input, reading, name, *text_));
+    unjudged_ = dialect_->is_unjudged;
   }
 
   bool next(Chunk& chunk) {
@@ -53,25 +60,41 @@ class ChunkReader::Source {
     chunk.overflow = nullptr;
     chunk.file = nullptr;
     if (chunk.buffer.size() > 4 * kChunkBytes) chunk.buffer = Buffer();
-    return skip_ahead(chunk) || read(chunk) || (chunk.first && !dialect_->header.empty());
+    if (skip_ahead(chunk)) return true;
+    if (!read(chunk)) return chunk.first;
+    if (unjudged_) judge(chunk.text());
+    return true;
   }
 
   bool ready(int milliseconds) { return ended_ || text_->ready(milliseconds); }
   u64 position() const { return file_.position(); }
 
  private:
-  void stack(std::unique_ptr<Stream> layer) {
-    if (!layer) return;
+  bool stack(std::unique_ptr<Stream> layer) {
+    if (!layer) return false;
     auto lookahead = std::make_unique<Lookahead>(*layer);
     text_ = lookahead.get();
     layers_.push_back(std::move(layer));
     layers_.push_back(std::move(lookahead));
+    return true;
+  }
+
+  // A writer that has sent a line and then a burst is no co-process.
+  void judge(std::string_view text) {
+    constexpr size_t kBurst = 4;
+    const size_t lines = first_lines(text).size();
+    if (lines < kBurst) return;
+    unjudged_ = false;
+    if (const std::optional<Error> error =
+            diagnose(text.substr(0, 32 * kKiB), reading_, input_.skip_bad))
+      throw error->about(dialect_->name);
   }
 
   // In a plain file, only the place of the cut is found here. The copying, which costs far more,
   // is left to the threads.
   bool skip_ahead(Chunk& chunk) {
-    if (!layers_.empty() || dialect_->quoted) return false;
+    if (!layers_.empty() || dialect_->form == Form::table || dialect_->form == Form::json_documents)
+      return false;
     const u64 start = file_.position() - raw_.held().size() - carry_.size();
     if (start + kChunkBytes >= file_.size()) return false;
     std::array<char, 512> probe{};
@@ -89,11 +112,43 @@ class ChunkReader::Source {
   }
 
   size_t whole_records(std::string_view text) {
-    if (!dialect_->quoted || text.find('"') == std::string_view::npos)
-      return whole_lines(text, *dialect_);
+    if (dialect_->form != Form::table || !has(text, "\"")) return whole_lines(text, *dialect_);
     if (text.ends_with('\r')) text.remove_suffix(1);
-    return table_.scan(text, dialect_->delimiter.value_or(','),
-                       dialect_->ends == LineEnds::lf_or_cr, /*find_cells=*/false);
+    return table_.scan(text, dialect_->syntax(), /*find_cells=*/false);
+  }
+
+  // Each of these two ends the chunk within its first `size` bytes, if it can. Up to `searched`,
+  // they have been here before.
+  void cut_records(Chunk& chunk, size_t size, size_t searched) {
+    const char* const data = chunk.buffer.data<char>();
+    if (whole_lines({data + searched, size - searched}, *dialect_) == 0) return;
+    chunk.size = whole_records({data, size});
+    if (chunk.size != 0) carry_.assign(data + chunk.size, size - chunk.size);
+  }
+
+  // Unless it is printed, a long document goes to the threads as many short ones.
+  void cut_documents(Chunk& chunk, size_t size) {
+    const std::string_view text(chunk.buffer.data<char>(), size);
+    const size_t commas_from = reading_.prints_records() ? kMaxU64 : kChunkBytes - kPageBytes;
+    for (size_t end = 0; (end = json_.next(text, commas_from)) != 0;) {
+      chunk.size = end;
+      if (text[end - 1] == ',') break;
+    }
+    if (chunk.size == 0) return;
+    carry_ = text.substr(chunk.size);
+    if (text[chunk.size - 1] == ',') {
+      carry_.insert(0, json_.openers(text));
+      const std::string closers = json_.closers();
+      const size_t comma = chunk.size - 1;
+      chunk.size =
+          comma + closers.copy(chunk.make_room(comma + closers.size()) + comma, closers.size());
+    }
+    json_ = {};
+  }
+
+  void cut(Chunk& chunk, size_t size, size_t searched) {
+    dialect_->form == Form::json_documents ? cut_documents(chunk, size)
+                                           : cut_records(chunk, size, searched);
   }
 
   bool read(Chunk& chunk) {
@@ -109,18 +164,13 @@ class ChunkReader::Source {
       size += got;
       const bool full = capacity - size < kLeastRead;
       if (ended_ || !(full || !text_->ready(0))) continue;
-      // A long record is searched again only when more of it may have ended it.
-      const size_t from = std::exchange(searched, size - 1);
-      if (whole_lines({data + from, size - from}, *dialect_) != 0)
-        chunk.size = whole_records({data, size});
-      if (chunk.size != 0) {
-        carry_.assign(data + chunk.size, size - chunk.size);
-        return true;
-      }
-      if (size > kMaxRecordBytes + 1) return overflow(chunk, "is longer than the limit of 64 MiB");
+      cut(chunk, size, std::exchange(searched, size - 1));
+      if (chunk.size != 0) return true;
+      if (size > kMaxRecordBytes + 1)
+        return overflow(chunk, size, "is longer than the limit of 64 MiB");
       if (full) {
         // Little is read beyond its end. A table is searched from its start, so takes larger steps.
-        capacity += std::max(kChunkBytes, dialect_->quoted ? capacity / 16 : 0);
+        capacity += std::max(kChunkBytes, dialect_->form == Form::table ? capacity / 16 : 0);
         capacity = std::min(capacity, kMaxRecordBytes + 2 * kLeastRead);
         chunk.make_room(capacity);
       }
@@ -128,32 +178,36 @@ class ChunkReader::Source {
     if (size == 0) return false;
     char* const data = chunk.buffer.data<char>();
     if (data[size - 1] != dialect_->terminator()) data[size++] = dialect_->terminator();
-    chunk.size = whole_records({data, size});
-    if (chunk.size == 0) return overflow(chunk, "opens a quote that is never closed");
-    carry_.assign(data + chunk.size, size - chunk.size);
-    return true;
+    cut(chunk, size, 0);
+    return chunk.size != 0 || overflow(chunk, size, "is JSON that is cut short");
   }
 
-  bool overflow(Chunk& chunk, Fault fault) {
-    chunk.overflow = fault;
+  bool overflow(Chunk& chunk, size_t size, Fault fault) {
+    const std::string_view text(chunk.buffer.data<char>(), size);
+    const bool in_quotes = dialect_->form == Form::table && has(text, "\n");
+    chunk.overflow = in_quotes ? broken_quotes(text.substr(0, text.find('\n'))) : fault;
     ended_ = true;
     return true;
   }
 
+  const Input& input_;
+  const Reading& reading_;
   FileStream file_;
   Lookahead raw_;
   std::vector<std::unique_ptr<Stream>> layers_;
   Lookahead* text_;
   std::shared_ptr<const Dialect> dialect_;
   TableScan table_;
+  JsonCutter json_;
   std::string carry_;  // The start of a record whose end has not been read.
   bool first_ = true;
   bool ended_ = false;
+  bool unjudged_ = false;
 };
 
-ChunkReader::ChunkReader(const Input& input, KeyRule rule)
-    : input_(input), rule_(rule), paths_(input.files) {
-  check_options(input);
+ChunkReader::ChunkReader(const Input& input, const Reading& reading)
+    : input_(input), reading_(reading), paths_(input.files) {
+  check_options(input, reading);
   if (paths_.empty()) paths_.emplace_back("-");
   bool all_regular = true;
   for (const fs::path& path : paths_) {
@@ -182,7 +236,7 @@ bool ChunkReader::next(Chunk& chunk) {
     bytes_before_ = bytes_done();
     source_ = nullptr;
     if (next_path_ == paths_.size()) return false;
-    source_ = std::make_unique<Source>(input_, rule_, paths_[next_path_++], check);
+    source_ = std::make_unique<Source>(input_, reading_, paths_[next_path_++], check);
   }
 }
 

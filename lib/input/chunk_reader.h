@@ -25,7 +25,8 @@ struct ChunkPlace {
 };
 
 struct Chunk : ChunkPlace {
-  // Ends with a line end, and has kTextPadding readable bytes after it.
+  // Ends with a line end, unless it is a piece of a JSON document, and has kTextPadding readable
+  // bytes after it.
   std::string_view text() const { return {buffer.data<char>(), size}; }
   char* make_room(size_t bytes);
   // Reads the text, if the reader left that to the parsing thread.
@@ -42,10 +43,11 @@ class ChunkReader {
   static constexpr size_t kChunkBytes = 256 * kKiB;
 
   // Checks that every file can be opened.
-  ChunkReader(const Input& input, KeyRule rule);
+  ChunkReader(const Input& input, const Reading& reading);
   ~ChunkReader();
 
-  // Returns what there is as soon as the input pauses. False at the end of the last input.
+  // Returns what there is as soon as the input pauses, and a chunk even for an empty input. False
+  // at the end of the last input.
   bool next(Chunk& chunk);
   // False if next() would have to wait longer than this.
   bool ready(int milliseconds);
@@ -59,7 +61,7 @@ class ChunkReader {
   class Source;
 
   const Input& input_;
-  KeyRule rule_;
+  Reading reading_;
   std::vector<fs::path> paths_;
   size_t next_path_ = 0;
   std::unique_ptr<Source> source_;

@@ -15,10 +15,10 @@ inline constexpr size_t kKeysPerJob = 32 * kBatchKeys;
 using TakeKeys = std::function<void(unsigned thread, const KeyList& keys, const Reject& reject)>;
 
 // On up to `threads` threads if the batch is large. A bad key throws, and a blank one is skipped.
-void feed_keys(const KeyScheme& scheme, const Keys& keys, unsigned threads, const TakeKeys& take);
+void feed_keys(const Reading& reading, const Keys& keys, unsigned threads, const TakeKeys& take);
 // Unlike one in a batch, it must not be blank: it was meant to be stored.
-void feed_key(const KeyScheme& scheme, const Key& key, const TakeKeys& take);
-void feed_range(const KeyScheme& scheme, const Key& first, const Key& last, const TakeKeys& take);
+void feed_key(const Reading& reading, const Key& key, const TakeKeys& take);
+void feed_range(const Reading& reading, const Key& first, const Key& last, const TakeKeys& take);
 // What a scanner does with each batch to pass it to `take`, which outlives the result.
 std::function<void(const Job&, const Batch&)> feed_batches(const TakeKeys& take);
 

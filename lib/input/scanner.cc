@@ -1,6 +1,7 @@
 #include "input/scanner.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/message.h"
 
@@ -11,18 +12,13 @@ struct Ended {};
 
 }  // namespace
 
-Scanner::Scanner(const Input& input, const KeyScheme& scheme, const Budget& budget, Options options)
-    : input_(input),
-      rule_(scheme.rule),
-      budget_(budget),
-      options_(options),
-      chunks_(slots()),
-      reports_(slots()) {
-  for (unsigned i = 0; i < budget.threads; ++i) parsers_.emplace_back(scheme, options.take_ranges);
+Scanner::Scanner(const Input& input, const Reading& reading, const Budget& budget)
+    : input_(input), reading_(reading), budget_(budget), chunks_(slots()), reports_(slots()) {
+  for (unsigned i = 0; i < budget.threads; ++i) parsers_.emplace_back(reading);
 }
 
 ChunkReader& Scanner::reader() {
-  return reader_ ? *reader_ : reader_.emplace(input_, rule_);
+  return reader_ ? *reader_ : reader_.emplace(input_, reading_);
 }
 
 bool Scanner::next_chunk(Chunk& chunk) {
@@ -82,35 +78,40 @@ bool Scanner::run(const Stages& stages) {
   } catch (const Ended&) {
     return false;
   }
+  if (exhausted_ && !stages.rehearsal) require_paths();
   return true;
+}
+
+void Scanner::require_paths() const {
+  const size_t missing = std::countr_one(paths_found_);
+  if (json_records_ == 0 || missing >= input_.json_fields.size()) return;
+  fail(ErrorCode::bad_key,
+       "no record has the field {}; check <json-field>, or leave it out to see the choices",
+       quote(input_.json_fields[missing]));
 }
 
 void Scanner::account(const Chunk& chunk, ChunkReport& report) {
   const Dialect& dialect = *chunk.dialect;
-  if (chunk.first) lines_ = dialect.lines_before_data;
+  first_line_ = chunk.first ? dialect.lines_before_data + 1 : next_line_;
   if (chunk.overflow != nullptr)
-    throw Error(ErrorCode::bad_key, dialect.name, lines_ + 1,
+    throw Error(ErrorCode::bad_key, dialect.name, first_line_,
                 phrase("the record {}", chunk.overflow));
   std::ranges::stable_sort(report.bad, {}, &BadKey::offset);
-  const std::string_view text = chunk.text();
-  u64 line = lines_ + 1;
-  size_t counted = 0;
+  LineCounter lines(chunk, first_line_);
   for (const BadKey& bad : report.bad) {
     ++stats_.bad_keys;
     if (input_.skip_bad && !bad.fatal) continue;
-    for (; counted < bad.offset; ++counted) {
-      const bool bare_cr =
-          dialect.ends == LineEnds::lf_or_cr && text[counted] == '\r' && text[counted + 1] != '\n';
-      line += text[counted] == dialect.terminator() || bare_cr ? 1 : 0;
-    }
     const auto error = [&] {
-      return Error(ErrorCode::bad_key, dialect.name, line,
+      return Error(ErrorCode::bad_key, dialect.name, lines.line_at(bad.offset),
                    phrase("{} {}", quote(bad.text), bad.fault));
     };
-    if (bad.fatal || !options_.go_on || !input_.report) throw error();
+    if (bad.fatal || !reading_.only_reports() || !input_.report) throw error();
     input_.report(error().message(input_.spelling));
   }
-  lines_ += report.lines;
+  next_line_ = first_line_ + report.lines;
+  json_records_ += report.json_records;
+  paths_found_ |= report.paths_found;
+  stats_.other_rules += report.other_rules;
   stats_.keys += report.keys;
 }
 

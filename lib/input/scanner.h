@@ -13,11 +13,6 @@ namespace bitsieve {
 
 class Scanner {
  public:
-  struct Options {
-    bool take_ranges = false;
-    bool go_on = false;  // A bad key is reported instead of ending the job.
-  };
-
   // In place of the input: fills the chunk, or returns false. One at a time.
   using Supply = std::function<bool(const Job&, Chunk&)>;
 
@@ -34,7 +29,7 @@ class Scanner {
     bool rehearsal = false;
   };
 
-  Scanner(const Input& input, const KeyScheme& scheme, const Budget& budget, Options options);
+  Scanner(const Input& input, const Reading& reading, const Budget& budget);
 
   // False if `finish` ended it.
   bool run(const Stages& stages);
@@ -44,6 +39,8 @@ class Scanner {
   // input pauses.
   Supply until(std::function<bool(const Job&)> enough, bool or_pause);
   bool exhausted() const { return exhausted_; }
+  // For `finish`: the number of the first line of its chunk.
+  u64 first_line() const { return first_line_; }
   unsigned slots() const { return slots_for(budget_.threads); }
   const InputStats& stats() const { return stats_; }
 
@@ -51,16 +48,19 @@ class Scanner {
   ChunkReader& reader();
   bool next_chunk(Chunk& chunk);
   void account(const Chunk& chunk, ChunkReport& report);
+  void require_paths() const;
 
   const Input& input_;
-  KeyRule rule_;
+  Reading reading_;
   const Budget& budget_;
-  Options options_;
   std::optional<ChunkReader> reader_;
   std::deque<ChunkParser> parsers_;
   std::vector<Chunk> chunks_;
   std::vector<ChunkReport> reports_;
-  u64 lines_ = 0;  // Of the present input, before the chunk that is being finished.
+  u64 first_line_ = 1;
+  u64 next_line_ = 1;
+  u64 json_records_ = 0;
+  u64 paths_found_ = 0;
   bool exhausted_ = false;
   InputStats stats_;
 };

@@ -53,6 +53,11 @@ bool Lookahead::fill(size_t size) {
   return !ended_;
 }
 
+bool Lookahead::hold(size_t size) {
+  while (held().size() < size && fill()) continue;
+  return held().size() >= size;
+}
+
 bool Lookahead::starts_with(std::string_view prefix) {
   while (held().size() < prefix.size() && prefix.starts_with(held()) && fill(kPageBytes)) continue;
   return held().starts_with(prefix);

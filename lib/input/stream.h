@@ -59,6 +59,9 @@ class Lookahead final : public Stream {
   // Waits for more only while what has come could be the start of `prefix`, so a co-process that
   // sends one short line gets its answer.
   bool starts_with(std::string_view prefix);
+  // Waits for so many bytes. False if the source ends first.
+  bool hold(size_t size);
+  bool has_ended() const { return ended_; }
   Stream& source() const { return source_; }
 
  private:
@@ -68,9 +71,18 @@ class Lookahead final : public Stream {
   bool ended_ = false;  // A terminal reports its end only once.
 };
 
+inline constexpr const char* kCutShort = "the archive is cut short; fetch or pack it again";
+inline constexpr const char* kWorkbook =
+    "this is an Excel or other workbook; save its sheet as CSV, and pick a <column NAME> of that";
+
 // These return null if the source needs nothing done. `name` is for messages.
 std::unique_ptr<Stream> open_archive(Lookahead& source, const fs::path& name);
+// Of an archive with one file.
+std::unique_ptr<Stream> open_zip(Lookahead& source, const fs::path& name);
 // Goes by a byte-order mark, or else by `encoding` if it is not empty.
 std::unique_ptr<Stream> open_decoder(Lookahead& source, const fs::path& name, std::string encoding);
+
+// Throws for a format that is known and not read.
+void refuse_binary(Lookahead& source, const fs::path& name);
 
 }  // namespace bitsieve

@@ -3,18 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <map>
 #include <utility>
 
-#include "base/message.h"
 #include "keys/unicode.h"
 #include "simd/kernels.h"
 
 namespace bitsieve {
 namespace {
-
-constexpr std::array kDelimiters = {',', ';', '\t'};
-constexpr size_t kRowsExamined = 100;
 
 // Bit i of the result: an odd number of the bits up to i are set.
 u64 running_parity(u64 bits) {
@@ -30,53 +25,18 @@ bool starts_cell(std::string_view text, size_t offset, char delimiter) {
   return text.empty() || text.back() == delimiter || text.back() == '\n' || text.back() == '\r';
 }
 
-struct Row {
-  size_t start;
-  size_t end;
-  std::vector<std::string> cells;
-
-  size_t filled() const {
-    return std::ranges::count_if(cells, [](const auto& cell) { return !cell.empty(); });
+u64 without_escaped(std::string_view text, size_t first, u64 quotes) {
+  for (u64 left = quotes; left != 0; left &= left - 1) {
+    const std::string_view before = text.substr(0, first + std::countr_zero(left));
+    if ((before.size() - before.find_last_not_of('\\')) % 2 == 0) quotes ^= left & -left;
   }
-};
-
-std::vector<Row> first_rows(std::string_view text, char delimiter) {
-  TableScan scan;
-  scan.scan(text, delimiter);
-  std::vector<Row> rows;
-  size_t at = 0;
-  size_t cell = 0;
-  for (const u32 last :
-       scan.record_ends().first(std::min(scan.record_ends().size(), kRowsExamined))) {
-    Row row{at, scan.cell_ends()[last] + size_t{1}, {}};
-    for (; cell <= last; at = scan.cell_ends()[cell++] + 1) {
-      std::string_view content = text.substr(at, scan.cell_ends()[cell] - at);
-      std::string scratch;
-      scratch.reserve(content.size());
-      unquote(content, scratch);
-      row.cells.emplace_back(trim(content));
-    }
-    rows.push_back(std::move(row));
-  }
-  return rows;
-}
-
-// Without case, and with any run of white space as one space: headers get wrapped.
-std::string column_key(std::string_view name) {
-  if (name.size() > 1 && name.starts_with('#'))
-    name.remove_prefix(1);  // A header may be written as a comment.
-  std::string scratch;
-  compose(name, true, scratch);
-  std::string key;
-  for (const char c : trim(name)) {
-    if (!is_ascii_space(c) || !key.ends_with(' ')) key += is_ascii_space(c) ? ' ' : c;
-  }
-  return key;
+  return quotes;
 }
 
 }  // namespace
 
-size_t TableScan::scan(std::string_view text, char delimiter, bool bare_cr_ends, bool find_cells) {
+size_t TableScan::scan(std::string_view text, TableSyntax syntax, bool find_cells) {
+  const auto [delimiter, quoting, bare_cr_ends] = syntax;
   const size_t blocks = ceil_div(text.size(), 64);
   constexpr size_t kTile = 1024;  // Of blocks. Each looks at the one after it too.
   masks_.resize(4 * (std::min(blocks, kTile) + 1));
@@ -103,7 +63,8 @@ size_t TableScan::scan(std::string_view text, char delimiter, bool bare_cr_ends,
     const u64* const mask = &masks_[4 * (block % kTile)];
     const u64 line_ends = mask[2] | (bare_cr_ends ? mask[3] & ~(mask[2] >> 1 | mask[6] << 63) : 0);
     const u64 breaks = line_ends | mask[1];
-    u64 quotes = mask[0];
+    u64 quotes = quoting == Quotes::none ? 0 : mask[0];
+    if (quoting == Quotes::backslash) quotes = without_escaped(text, 64 * block, quotes);
     u64 inside = was_inside;
     while (quotes != 0) {
       inside = running_parity(quotes) ^ was_inside;
@@ -142,87 +103,41 @@ size_t TableScan::scan(std::string_view text, char delimiter, bool bare_cr_ends,
   return whole;
 }
 
-Fault unquote(std::string_view& cell, std::string& scratch) {
+Fault unquote(std::string_view& cell, Quotes quotes, std::string& scratch) {
   const std::string_view quoted = is_tight(cell) ? cell : trim(cell);
-  if (!quoted.starts_with('"')) return nullptr;
-  constexpr Fault kBroken = "has a stray quote; inside a quoted cell, a quote is written twice";
-  if (quoted.size() < 2 || !quoted.ends_with('"')) return kBroken;
+  if (!quoted.starts_with('"') || quotes == Quotes::none) return nullptr;
+  if (quoted.size() < 2 || !quoted.ends_with('"')) return broken_quotes(quoted);
   const std::string_view inner = quoted.substr(1, quoted.size() - 2);
-  if (inner.find('"') == std::string_view::npos) {
+  const bool escapes = quotes == Quotes::backslash && has(inner, "\\");
+  if (inner.find('"') == kNowhere && !escapes) {
     cell = inner;
     return nullptr;
   }
   const size_t start = scratch.size();
   for (size_t i = 0; i < inner.size(); ++i) {
+    const char next = i + 1 < inner.size() ? inner[i + 1] : '\0';
+    if (inner[i] == '"' && next != '"') return broken_quotes(quoted);
+    if (inner[i] == '"' || (escapes && inner[i] == '\\' && (next == '"' || next == '\\'))) ++i;
     scratch += inner[i];
-    if (inner[i] == '"' && (++i == inner.size() || inner[i] != '"')) return kBroken;
   }
   cell = std::string_view(scratch).substr(start);
   return nullptr;
 }
 
-std::optional<TableLayout> find_column(std::string_view start, std::string_view name,
-                                       std::optional<char> delimiter) {
-  const std::string wanted = column_key(name);
-  const auto is_wanted = [&](const std::string& cell) { return column_key(cell) == wanted; };
-  std::optional<TableLayout> best;
-  std::tuple<bool, i64, size_t> best_rank;
-  bool twice = false;
-  for (const char candidate : delimiter ? std::span<const char>(&*delimiter, 1) : kDelimiters) {
-    for (const Row& row : first_rows(start, candidate)) {
-      const auto found = std::ranges::find_if(row.cells, is_wanted);
-      if (found == row.cells.end()) continue;
-      // A title may be the column's name too, but it stands alone in its row.
-      const std::tuple rank(row.filled() > 1, -static_cast<i64>(row.start), row.cells.size());
-      if (best && rank <= best_rank) continue;
-      best_rank = rank;
-      best = {candidate, static_cast<unsigned>(found - row.cells.begin() + 1), row.cells.size(),
-              row.start, row.end};
-      twice = std::ranges::count_if(row.cells, is_wanted) > 1;
-    }
-  }
-  if (twice)
-    fail(ErrorCode::bad_key, "two columns are named {}; pick one with <field>", quote(name));
-  return best;
+Fault broken_quotes(std::string_view text) {
+  return has(text, "\\\"")
+             ? "has a quote after a backslash, which CSV does not know; use <quotes backslash>"
+             : "has a quote that is never closed where its cell ends; if quotes are only "
+               "characters here, use <quotes none>";
 }
 
-std::optional<char> find_delimiter(std::string_view start, bool must_be_sure) {
-  std::optional<char> best;
-  size_t most = 0;
-  bool tie = false;
-  for (const char candidate : kDelimiters) {
-    std::map<size_t, size_t> rows_by_width;
-    size_t agreeing = 0;
-    for (const Row& row : first_rows(start, candidate)) {
-      if (row.cells.size() > 1) agreeing = std::max(agreeing, ++rows_by_width[row.cells.size()]);
-    }
-    if (agreeing == 0 || agreeing < most) continue;
-    tie = agreeing == most;
-    most = agreeing;
-    best = candidate;
+bool is_rows_without_quotes(std::string_view record, char delimiter, size_t columns) {
+  if (!has(record, "\n")) return false;
+  while (!record.empty()) {
+    const size_t cells = 1 + std::ranges::count(cut_token(record, "\n"), delimiter);
+    if (cells == 1 || (columns != 0 && cells != columns)) return false;
   }
-  if (tie && must_be_sure) {
-    fail(ErrorCode::bad_key, "more than one delimiter fits this table; name it with <delimiter>");
-  }
-  return best;
-}
-
-size_t header_width(std::string_view start, char delimiter) {
-  for (const Row& row : first_rows(start, delimiter)) {
-    if (row.filled() > 1) return row.cells.size();
-  }
-  return 0;
-}
-
-std::string likely_columns(std::string_view start) {
-  const std::vector<Row> rows = first_rows(start, find_delimiter(start, false).value_or(','));
-  auto header = std::ranges::find_if(rows, [](const Row& row) { return row.filled() > 1; });
-  if (header == rows.end()) header = rows.begin();
-  std::string names;
-  for (size_t i = 0; header != rows.end() && i < std::min<size_t>(header->cells.size(), 12); ++i) {
-    names += phrase("{}{}", i == 0 ? "" : ", ", quote(header->cells[i]));
-  }
-  return names;
+  return true;
 }
 
 }  // namespace bitsieve

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "keys/address.h"
+#include "keys/digest.h"
 #include "keys/integer.h"
 
 namespace bitsieve {
@@ -13,7 +14,6 @@ constexpr std::string_view kRuleMarks = "/-:";
 
 // Why a line would never match as text, or null.
 Fault wrong_rule(std::string_view line) {
-  constexpr size_t kShortestDigest = 32;
   size_t mark = 0;
   while (mark < line.size() && (line[mark] | 0x20) >= '0' && (line[mark] | 0x20) <= 'f' &&
          line[mark] != ':')
@@ -23,14 +23,14 @@ Fault wrong_rule(std::string_view line) {
   if (mark >= kShortestDigest && line[mark] == ':' &&
       line.find_first_not_of("0123456789abcdefABCDEF") == mark &&
       parse_short_decimal(line.substr(mark + 1), count)) {
-    return "is a digest with a count and would never match as text; use <key hex>";
+    return "is a digest with a count and would never match as text; build with <key hex>";
   }
   // An address has a dot or a colon within its first five characters.
   if (mark > 4 || (line[mark] != '.' && line[mark] != ':')) return nullptr;
   Interval values;
   const bool range = line.find_first_of("/-") < line.find_first_of("#;") &&
                      parse_addresses(line, values) == nullptr;
-  return range ? "is an address range and would never match as text; use <key ip>" : nullptr;
+  return range ? "is an address range and would never match as text; build with <key ip>" : nullptr;
 }
 
 }  // namespace
@@ -52,10 +52,11 @@ void look_for_wrong_rule(const KeyList& list, const Reject& reject) {
 }
 
 void look_for_wrong_rule(const Batch& batch) {
-  const std::string_view text(batch.record(0).begin(), batch.record(batch.records() - 1).end());
-  if (std::ranges::none_of(kRuleMarks,
-                           [&](char mark) { return text.find(mark) != std::string_view::npos; }))
-    return;
+  if (batch.is_one_to_one()) {
+    const std::string_view text(batch.record(0).begin(), batch.record(batch.records() - 1).end());
+    if (std::ranges::none_of(kRuleMarks, [&](char mark) { return text.find(mark) != kNowhere; }))
+      return;
+  }
   look_for_wrong_rule(batch.keys(),
                       [&](size_t item, Fault fault) { batch.reject(item, fault, true); });
 }

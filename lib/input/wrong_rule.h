@@ -1,6 +1,6 @@
 #pragma once
 
-#include "input/chunk_parser.h"
+#include "input/batch.h"
 #include "keys/admission.h"
 
 namespace bitsieve {

@@ -150,6 +150,8 @@ void write_roaring(const Store& store, bool wide, const Sink& out) {
          "FILE KEYS",
          store.kind().name);
   }
+  if (store.scheme().rule == KeyRule::uuid)
+    fail(ErrorCode::refused, store.name(), "holds UUIDs, which this format cannot");
   const bool addresses = store.scheme().rule == KeyRule::ip;
   const Interval allowed =
       addresses ? kIpv4 : Interval{kIntegerZero, kIntegerZero + (wide ? kMaxU64 : 0xffffffff)};

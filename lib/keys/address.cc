@@ -6,13 +6,13 @@
 #include <array>
 #include <bit>
 #include <charconv>
+#include <utility>
 
 namespace bitsieve {
 namespace {
 
 constexpr Fault kNotAddress =
     "is not an IP address[; if the line holds more, pick it with <field>]";
-constexpr auto kNowhere = std::string_view::npos;
 
 bool parse_number(std::string_view text, u64 most, u64& number) {
   const char* const end = text.data() + text.size();
@@ -61,17 +61,62 @@ Fault parse_endpoint(std::string_view text, u128& value, unsigned& bits) {
   return bits == 32 ? parse_ipv4(text, value) : parse_ipv6(text, value);
 }
 
+bool parse_netmask(std::string_view text, u64& prefix) {
+  u128 mask = 0;
+  if (parse_ipv4(text, mask) != nullptr) return false;
+  prefix = std::countl_one(static_cast<u32>(mask));
+  return std::cmp_equal(prefix, std::popcount(static_cast<u32>(mask)));
+}
+
 Fault parse_block(std::string_view text, Interval& values) {
-  const size_t slash = text.find('/');
+  const size_t cut = text.find_first_of("/ \t");
   unsigned bits = 0;
-  if (const Fault fault = parse_endpoint(text.substr(0, slash), values.first, bits)) return fault;
+  if (const Fault fault = parse_endpoint(text.substr(0, cut), values.first, bits)) return fault;
   u64 prefix = bits;
-  if (slash != kNowhere && !parse_number(text.substr(slash + 1), bits, prefix)) {
-    return "has no valid prefix length after the slash";
+  if (cut != kNowhere) {
+    const std::string_view width = trim_ascii(text.substr(cut + 1));
+    const bool masked = bits == 32 && parse_netmask(width, prefix);
+    // After a blank, a shorter mask is as likely to be a second address.
+    if (text[cut] != '/' && (!masked || prefix < 8)) return kNotAddress;
+    if (!masked && !parse_number(width, bits, prefix))
+      return "has no valid prefix length or netmask after the slash";
   }
   const u128 hosts = prefix == bits ? 0 : kMaxU128 >> (128 - bits + prefix);
   values = {values.first & ~hosts, values.first | hosts};
   return nullptr;
+}
+
+// Nothing if the text has no joint, and so is no range.
+std::optional<Fault> parse_range(std::string_view text, Interval& values) {
+  const size_t dots = text.find("..");
+  const size_t joint = dots != kNowhere ? dots : text.substr(0, text.find('%')).find('-');
+  if (joint == kNowhere) return std::nullopt;
+  unsigned first_bits = 0;
+  unsigned last_bits = 0;
+  Fault fault = parse_endpoint(trim_ascii(text.substr(0, joint)), values.first, first_bits);
+  if (fault != nullptr) return fault;
+  const std::string_view last = trim_ascii(text.substr(joint + (dots != kNowhere ? 2 : 1)));
+  fault = parse_endpoint(last, values.last, last_bits);
+  if (fault != nullptr) return fault;
+  if (first_bits != last_bits) return kMixedRange;
+  return values.first <= values.last ? nullptr : kBackwardRange;
+}
+
+// "A - B , LEVEL , LABEL" as in ipfilter.dat, or "LABEL:A-B" as in a .p2p list.
+std::optional<Fault> parse_labelled_range(std::string_view text, Interval& values) {
+  constexpr u64 kHighestBlocked = 127;
+  std::string_view rest = text;
+  if (const std::string_view range = cut_token(rest, ",");
+      range.size() < text.size() && parse_range(range, values) == Fault()) {
+    u64 level = 0;
+    return parse_number(trim_ascii(cut_token(rest, ",")), 255, level) && level > kHighestBlocked
+               ? kOtherRule
+               : nullptr;
+  }
+  const size_t colon = text.rfind(':');
+  return colon != kNowhere && parse_range(text.substr(colon + 1), values) == Fault()
+             ? std::optional(Fault())
+             : std::nullopt;
 }
 
 std::string_view without_remarks(std::string_view text) {
@@ -128,19 +173,15 @@ bool parse_dotted_quad(std::string_view text, u128& value) {
 
 Fault parse_addresses(std::string_view text, Interval& values) {
   if (starts_comment(text.front())) return kNoKey;
-  text = without_remarks(text);
-  const size_t dots = text.find("..");
-  const size_t joint = dots != kNowhere ? dots : text.substr(0, text.find('%')).find('-');
-  if (joint == kNowhere) return parse_block(text, values);
-  unsigned first_bits = 0;
-  unsigned last_bits = 0;
-  Fault fault = parse_endpoint(trim_ascii(text.substr(0, joint)), values.first, first_bits);
-  if (fault != nullptr) return fault;
-  const std::string_view last = trim_ascii(text.substr(joint + (dots != kNowhere ? 2 : 1)));
-  fault = parse_endpoint(last, values.last, last_bits);
-  if (fault != nullptr) return fault;
-  if (first_bits != last_bits) return kMixedRange;
-  return values.first <= values.last ? nullptr : kBackwardRange;
+  const std::string_view bare = without_remarks(text);
+  const std::optional<Fault> as_range = parse_range(bare, values);
+  const Fault fault = as_range ? *as_range : parse_block(bare, values);
+  return fault != nullptr ? parse_labelled_range(text, values).value_or(fault) : nullptr;
+}
+
+bool is_address(std::string_view text) {
+  Interval values;
+  return !has_any_of(text, kBlanks) && parse_block(text, values) == nullptr;
 }
 
 char* format_address(u128 value, char* out) {

@@ -12,9 +12,12 @@ namespace bitsieve {
 // The common case: four numbers without leading zeros, and nothing else.
 bool parse_dotted_quad(std::string_view text, u128& value);
 
-// A line of a blocklist or a field of a log: an address, a CIDR block, "A-B" or "A..B", perhaps
-// with a port, a count or a comment after it. The text has been trimmed.
+// A line of a blocklist or a field of a log: an address, a block with a prefix length or a netmask,
+// "A-B" or "A..B", perhaps with a port, a count, a label or a comment. The text has been trimmed.
 Fault parse_addresses(std::string_view text, Interval& values);
+
+// One address or block, with nothing but a port beside it.
+bool is_address(std::string_view text);
 
 constexpr bool starts_comment(char c) {
   return c == '#' || c == ';';

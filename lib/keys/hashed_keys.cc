@@ -9,7 +9,7 @@ namespace bitsieve {
 namespace {
 
 void hash_values(const KeyScheme& scheme, const KeyView& keys, u64* out) {
-  if (scheme.rule == KeyRule::ip) {
+  if (scheme.rule != KeyRule::integer) {
     for (size_t i = 0; i < keys.size; ++i) {
       const auto bytes = big_endian(keys.value(i));
       out[i] = hash_bytes({bytes.data(), bytes.size()}, scheme.seed);

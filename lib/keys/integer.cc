@@ -9,6 +9,9 @@ namespace {
 Fault parse_one(std::string_view text, u128& value) {
   const bool negative = text.starts_with('-');
   if (negative || text.starts_with('+')) text.remove_prefix(1);
+  if (has_lost_digits(text)) return kLostDigits;
+  const size_t whole = digits_before_zeros(text);
+  if (whole != 0) text = text.substr(0, whole);
   u64 magnitude = 0;
   if (!parse_short_decimal(text, magnitude)) {
     const bool hex = text.starts_with("0x") || text.starts_with("0X");
@@ -20,6 +23,7 @@ Fault parse_one(std::string_view text, u128& value) {
     }
     if (error != std::errc()) return "is beyond the integers, -2^63 to 2^64-1";
   }
+  if (whole != 0 && magnitude >> 53 != 0) return kLostDigits;
   value = negative ? kIntegerZero - magnitude : kIntegerZero + magnitude;
   return contains(kIntegers, value) ? nullptr : "is beyond the integers, -2^63 to 2^64-1";
 }
@@ -48,6 +52,14 @@ char* format_magnitude(u64 n, char* out) {
 }
 
 }  // namespace
+
+size_t digits_before_zeros(std::string_view text) {
+  const size_t point = text.find_first_not_of("0123456789");
+  const bool zeros = point < text.size() - 1 && text[point] == '.' &&
+                     text.find_first_not_of('0', point + 1) == kNowhere;
+  // "1.000" may be a thousand.
+  return zeros && text.size() - point != 4 ? point : 0;
+}
 
 Fault parse_integers(std::string_view text, Interval& values) {
   const size_t dots = text.find("..");

@@ -31,6 +31,18 @@ inline bool parse_short_decimal(std::string_view text, u64& value) {
   return (strays & 0x8080808080808080) == 0;
 }
 
+inline constexpr Fault kLostDigits =
+    "has lost digits in a spreadsheet; export it again from its source, with that column as text";
+// Such as 1.23457E+15, which is how a spreadsheet saves a long number.
+inline bool has_lost_digits(std::string_view text) {
+  const size_t size = text.size();
+  return size >= 5 && text[size - 3] == '+' && text[size - 4] == 'E' && is_digit(text[0]) &&
+         (size == 5 || text[1] == '.' || text[1] == ',') && text.substr(size - 2) >= "11" &&
+         is_digit(text[size - 2]) && is_digit(text[size - 1]);
+}
+// Such as 123.0, which is how a table with gaps gets its integers saved. 0 if it is not.
+size_t digits_before_zeros(std::string_view text);
+
 // One integer, or a range "A..B". The text has been trimmed.
 Fault parse_integers(std::string_view text, Interval& values);
 

@@ -5,8 +5,13 @@
 
 #include "base/message.h"
 #include "keys/address.h"
+#include "keys/digest.h"
+#include "keys/email.h"
+#include "keys/host_name.h"
 #include "keys/integer.h"
+#include "keys/name_line.h"
 #include "keys/unicode.h"
+#include "keys/uuid.h"
 #include "simd/kernels.h"
 
 namespace bitsieve {
@@ -14,20 +19,9 @@ namespace {
 
 using Texts = std::span<const std::string_view>;
 
-constexpr size_t kLargestBlock = kMiB;  // But for one that holds a single key.
-
 template <class Items>
 void grow(Items& items, size_t size) {
   if (items.size() <= size) items.resize(size + 1, boost::container::default_init);
-}
-
-bool is_hex(std::string_view text) {
-  u8 strays = 0;
-  for (const char c : text) {
-    strays |= static_cast<u8>(static_cast<u8>(c - '0') > 9) &
-              static_cast<u8>(static_cast<u8>((c | 0x20) - 'a') > 5);
-  }
-  return strays == 0;
 }
 
 u128 integer_at(const Keys& keys, size_t i) {
@@ -42,9 +36,8 @@ u128 integer_at(const Keys& keys, size_t i) {
 void KeyList::start(size_t items) {
   skips_.clear();
   ranges_.clear();
-  if (blocks_.size() > 1) blocks_.erase(blocks_.begin(), blocks_.end() - 1);
-  if (!blocks_.empty() && blocks_.back().size() > kLargestBlock) blocks_.clear();
-  block_used_ = 0;
+  allowed_.clear();
+  pool_.clear();
   has_rare_vowel_ = false;
   if (has_values(scheme_.rule)) {
     grow(low_, items);
@@ -56,21 +49,10 @@ void KeyList::start(size_t items) {
   }
 }
 
-char* KeyList::make_room(size_t size) {
-  if (blocks_.empty() || block_used_ + size > blocks_.back().size()) {
-    blocks_.emplace_back(std::max(size, std::min(kLargestBlock, 256 + 2 * block_used_)), '\0');
-    block_used_ = 0;
-  }
-  return blocks_.back().data() + std::exchange(block_used_, block_used_ + size);
-}
-
-std::string_view KeyList::keep(size_t size) {
-  if (size <= kLargestBlock) {
-    char* const copy = make_room(size);
-    return {copy, scratch_.copy(copy, size)};
-  }
-  block_used_ = blocks_.emplace_back(std::exchange(scratch_, {})).size();
-  return {blocks_.back().data(), size};
+std::string_view KeyList::lower(std::string_view text) {
+  char* const copy = pool_.take(text.size());
+  kernels().lower_ascii(text, copy);
+  return {copy, text.size()};
 }
 
 void KeyList::parse(Texts texts, Purity purity, std::span<const Skip> refused) {
@@ -88,29 +70,36 @@ void KeyList::parse(Texts texts, Purity purity, std::span<const Skip> refused) {
     case KeyRule::text:
     case KeyRule::fold:
       if (purity != Purity::tight) {
-        parse_text(texts, purity == Purity::plain);
+        parse_text<false>(texts, purity == Purity::plain);
       } else if (scheme_.rule == KeyRule::fold) {
-        fold_tight(texts);
+        lower_tight(texts);
       } else {
         view_.bytes = texts.data();
       }
+      break;
+    case KeyRule::email:
+      parse_text<true>(texts, purity != Purity::unknown);
+      break;
+    case KeyRule::domain:
+    case KeyRule::host:
+      parse_names(texts, purity == Purity::tight && are_bare_names(lower_tight(texts)));
       break;
     case KeyRule::hex:
       parse_digests(texts);
       break;
     case KeyRule::integer:
-      parse_values(
-          texts,
-          [](std::string_view text, u128& value) {
-            u64 number = 0;
-            const bool parsed = parse_short_decimal(text, number);
-            value = join_halves(1, number);
-            return parsed;
-          },
-          parse_integers);
+      parse_values(texts, [](std::string_view text, u128& value) {
+        u64 number = 0;
+        const bool parsed = parse_short_decimal(text, number);
+        value = join_halves(1, number);
+        return parsed;
+      });
       break;
     case KeyRule::ip:
-      parse_values(texts, parse_dotted_quad, parse_addresses);
+      parse_values(texts, parse_dotted_quad);
+      break;
+    case KeyRule::uuid:
+      parse_values(texts, parse_bare_uuid);
       break;
   }
   for (const Skip& skip : refused)
@@ -119,66 +108,89 @@ void KeyList::parse(Texts texts, Purity purity, std::span<const Skip> refused) {
   apply_funnel();
 }
 
+template <bool kEmail>
 void KeyList::parse_text(Texts texts, bool plain) {
-  const bool fold = scheme_.rule == KeyRule::fold;
+  const bool fold = scheme_.rule != KeyRule::text;
   std::string_view* out = bytes_.data();
   for (u32 item = 0; item < texts.size(); ++item) {
     std::string_view text = texts[item];
     const bool ascii = plain || is_plain(text);
-    if (!ascii || !is_tight(text)) [[unlikely]] {
+    if (kEmail || !ascii || !is_tight(text)) [[unlikely]] {
+      if (kEmail && !ascii) text = pool_.copy(without_invisibles(text));
       text = ascii ? trim_ascii(text) : trim(text);
-      Fault fault = text.empty() ? kNoKey : nullptr;
+      Fault fault = text.empty() ? kNoKey : kEmail ? find_email(text) : nullptr;
       if (fault == nullptr && !ascii) fault = compose(text, fold, scratch_);
       if (fault != nullptr) {
         skips_.push_back({item, fault});
         continue;
       }
       if (!ascii) {
-        text = keep(text.size());
-        has_rare_vowel_ |= text.find(kRareVowel) != std::string_view::npos;
+        text = pool_.keep(scratch_, text.size());
+        has_rare_vowel_ |= !kEmail && has(text, kRareVowel);
       }
     }
-    if (fold && ascii) {
-      char* const lower = make_room(text.size());
-      kernels().lower_ascii(text, lower);
-      text = {lower, text.size()};
-    }
-    *out++ = text;
+    *out++ = fold && ascii ? lower(text) : text;
   }
 }
 
-void KeyList::fold_tight(Texts texts) {
+std::string_view KeyList::lower_tight(Texts texts) {
   const std::string_view all(texts.front().begin(), texts.back().end());
-  char* const lower = make_room(all.size());
-  kernels().lower_ascii(all, lower);
+  const std::string_view lowered = lower(all);
   std::string_view* out = bytes_.data();
   for (const std::string_view text : texts)
-    *out++ = {lower + (text.data() - all.data()), text.size()};
+    *out++ = {lowered.data() + (text.data() - all.data()), text.size()};
+  return lowered;
 }
 
 void KeyList::parse_digests(Texts texts) {
   std::string_view* out = bytes_.data();
   for (u32 item = 0; item < texts.size(); ++item) {
-    const std::string_view text = is_tight(texts[item]) ? texts[item] : trim(texts[item]);
-    const std::string_view digest = text.substr(0, text.find(':'));
-    u64 count = 0;
-    if (digest.empty() || !is_hex(digest) ||
-        (digest.size() < text.size() &&
-         !parse_short_decimal(text.substr(digest.size() + 1), count))) {
-      skips_.push_back(
-          {item, text.empty()
-                     ? kNoKey
-                     : "is not a digest in hex[; if the line holds more, pick it with <field>]"});
-      continue;
+    std::string_view text = is_tight(texts[item]) ? texts[item] : trim(texts[item]);
+    std::optional<u64> count;
+    Fault fault = find_digest(text, count);
+    if (fault == nullptr && options_.min_count != 0 && count < options_.min_count)
+      fault = count ? kNoKey : "has no count, which <min-count> needs";
+    if (fault != nullptr) {
+      skips_.push_back({item, fault});
+    } else {
+      *out++ = lower(text);
     }
-    char* const lower = make_room(digest.size());
-    kernels().lower_ascii(digest, lower);
-    *out++ = {lower, digest.size()};
   }
 }
 
-template <class Quick, class General>
-void KeyList::parse_values(Texts texts, Quick quick, General general) {
+Fault KeyList::parse_name(std::string_view& text) {
+  Names names;
+  const Fault fault = find_names(trim(text), names);
+  if (fault != nullptr && (fault != kAllowRule || !options_.takes_allow_rules)) return fault;
+  if (fault == nullptr && names.size() > 1) return kSeveralKeys;
+  for (std::string_view& name : names) {
+    if (const Fault wrong = make_canonical(name, pool_)) return wrong;
+    if (fault == kAllowRule) allowed_.push_back(name);
+  }
+  text = names.front();
+  return fault == kAllowRule ? kNoKey : nullptr;
+}
+
+// With `bare`, `bytes_` has the texts in lower case, and they are bare names.
+void KeyList::parse_names(Texts texts, bool bare) {
+  std::string_view* const names = bytes_.data();
+  size_t count = 0;
+  for (u32 item = 0; item < texts.size(); ++item) {
+    std::string_view name = texts[item];
+    const bool fits = name.size() - 1 < kLongestLabel;
+    if (fits) name = bare ? names[item] : lower(name);
+    if (fits && (bare || (are_bare_names(name) && !has_any_of(name, "\r\n")))) [[likely]] {
+      name.remove_suffix(name.back() == '.' ? 1 : 0);
+    } else if (const Fault fault = parse_name(name = texts[item])) {
+      skips_.push_back({item, fault});
+      continue;
+    }
+    names[count++] = name;
+  }
+}
+
+template <class Quick>
+void KeyList::parse_values(Texts texts, Quick quick) {
   u64* const low = low_.data();
   u64* const high = high_.data();
   size_t count = 0;
@@ -186,15 +198,14 @@ void KeyList::parse_values(Texts texts, Quick quick, General general) {
   for (u32 item = 0; item < texts.size(); ++item) {
     u128 value = 0;
     if (!quick(texts[item], value)) [[unlikely]] {
-      const std::string_view text = trim(texts[item]);
       Interval values;
-      Fault fault = text.empty() ? kNoKey : general(text, values);
+      Fault fault = bitsieve::parse_values(scheme_.rule, texts[item], values);
       if (fault == nullptr && values.first != values.last) {
         fault =
-            take_ranges_
+            options_.takes_ranges
                 ? kNoKey
                 : "is a range, where one value is needed; only an exact kind is built from ranges";
-        if (take_ranges_) add_range(item, values);
+        if (options_.takes_ranges) add_range(item, values);
       }
       if (fault != nullptr) {
         skips_.push_back({item, fault});
@@ -219,7 +230,7 @@ void KeyList::add_range(u32 item, Interval values) {
 }
 
 void KeyList::take_range(const Key& first, const Key& last) {
-  require(take_ranges_, "only the exact kinds take a range of keys");
+  require(options_.takes_ranges, "only the exact kinds take a range of keys");
   const auto value_of = [this](const Key& key) {
     KeyList end(scheme_);
     end.take(key.batch(), false);
@@ -227,7 +238,8 @@ void KeyList::take_range(const Key& first, const Key& last) {
   };
   const Interval values{value_of(first), value_of(last)};
   if (values.first == values.last) return take(first.batch(), false);
-  const bool mixed = contains(kIpv4, values.first) != contains(kIpv4, values.last);
+  const bool mixed =
+      scheme_.rule == KeyRule::ip && contains(kIpv4, values.first) != contains(kIpv4, values.last);
   if (mixed || values.first > values.last)
     fail(ErrorCode::bad_key, "the key {} {}", interval_text(scheme_.rule, values),
          mixed ? kMixedRange : kBackwardRange);
@@ -248,7 +260,7 @@ void KeyList::apply_funnel() {
     Fault fault = nullptr;
     if (funnel == Funnel::utf16) {
       fault = to_utf16(from.bytes[i], scratch_);
-      bytes_[view_.size] = keep(scratch_.size());
+      bytes_[view_.size] = pool_.keep(scratch_, scratch_.size());
     } else {
       const bool narrow = funnel == Funnel::int32;
       if (narrow && !contains(kInt32, from.value(i)))
@@ -321,7 +333,7 @@ void KeyList::take(const Keys& keys, bool skip_blank) {
   }
   for (const Skip& skip : skips_) {
     const bool range = std::ranges::binary_search(ranges_, skip.item, {}, &RangeKey::item);
-    if (skip.fault == kNoKey && (skip_blank || range)) continue;
+    if (!is_error(skip.fault) && (skip_blank || range || !allowed_.empty())) continue;
     fail(ErrorCode::bad_key, "the key {} {}",
          integers ? value_text(KeyRule::integer, integer_at(keys, skip.item))
                   : quote(texts[skip.item]),
@@ -346,25 +358,6 @@ void KeyList::spread(bool* answers) const {
     end = item;
   }
   for (const Skip& skip : skips_) answers[skip.item] = false;
-}
-
-Fault parse_values(KeyRule rule, std::string_view text, Interval& values) {
-  text = trim(text);
-  return text.empty() ? kNoKey
-                      : (rule == KeyRule::ip ? parse_addresses : parse_integers)(text, values);
-}
-
-std::string value_text(KeyRule rule, u128 value) {
-  std::array<char, kLongestAddress> text{};
-  return {text.data(), (rule == KeyRule::ip ? format_address : format_integer)(value, text.data())};
-}
-
-std::string interval_text(KeyRule rule, const Interval& values) {
-  return phrase("{}..{}", value_text(rule, values.first), value_text(rule, values.last));
-}
-
-std::string key_text(KeyRule rule, const KeyView& keys, size_t i) {
-  return keys.bytes != nullptr ? quote(keys.bytes[i]) : value_text(rule, keys.value(i));
 }
 
 }  // namespace bitsieve

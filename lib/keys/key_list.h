@@ -11,6 +11,8 @@
 #include "format/header.h"
 #include "format/values.h"
 #include "keys/fault.h"
+#include "keys/string_pool.h"
+#include "keys/value_text.h"
 
 namespace bitsieve {
 
@@ -33,13 +35,18 @@ enum class Purity {
   tight,  // Plain, with nothing to trim, and in order within one buffer.
 };
 
+struct KeyOptions {
+  bool takes_ranges = false;  // Without these two, such an item is a bad key.
+  bool takes_allow_rules = false;
+  u64 min_count = 0;  // A digest with a lower count is no key.
+};
+
 // One batch of keys in their canonical form. Each call replaces the batch before; the keys may
 // point into what they were made from.
 class KeyList : Pinned {
  public:
-  // Unless `take_ranges`, a range is a bad key.
-  explicit KeyList(const KeyScheme& scheme, bool take_ranges = false)
-      : scheme_(scheme), take_ranges_(take_ranges) {}
+  explicit KeyList(const KeyScheme& scheme, KeyOptions options = {})
+      : scheme_(scheme), options_(options) {}
 
   // The items in `refused` are empty, and are skipped with the fault given.
   void parse(std::span<const std::string_view> texts, Purity purity,
@@ -52,7 +59,7 @@ class KeyList : Pinned {
 
   // Ends the batch, and frees what a long key has taken.
   void release() {
-    blocks_.clear();
+    pool_.clear();
     std::string().swap(scratch_);
   }
 
@@ -61,6 +68,8 @@ class KeyList : Pinned {
   // In order. A range is here as kNoKey, and in ranges().
   std::span<const Skip> skips() const { return skips_; }
   std::span<const RangeKey> ranges() const { return ranges_; }
+  // The names of allow rules, whose items are skipped as kNoKey.
+  std::span<const std::string_view> allowed() const { return allowed_; }
   // Whether some key has kRareVowel, in UTF-8.
   bool has_rare_vowel() const { return has_rare_vowel_ && scheme_.funnel != Funnel::utf16; }
   // The item that key number `key` came from.
@@ -74,20 +83,22 @@ class KeyList : Pinned {
   using Vector = boost::container::small_vector<T, 2>;
 
   void start(size_t items);
+  template <bool kEmail>
   void parse_text(std::span<const std::string_view> texts, bool plain);
-  void fold_tight(std::span<const std::string_view> texts);
+  // Returns all of them, with what lies between.
+  std::string_view lower_tight(std::span<const std::string_view> texts);
   void parse_digests(std::span<const std::string_view> texts);
-  template <class Quick, class General>
-  void parse_values(std::span<const std::string_view> texts, Quick quick, General general);
+  Fault parse_name(std::string_view& text);
+  void parse_names(std::span<const std::string_view> texts, bool bare);
+  template <class Quick>
+  void parse_values(std::span<const std::string_view> texts, Quick quick);
   void take_integers(const Keys& keys);
   void add_range(u32 item, Interval values);
   void apply_funnel();
-  char* make_room(size_t size);
-  // Takes the start of `scratch_`.
-  std::string_view keep(size_t size);
+  std::string_view lower(std::string_view text);
 
   KeyScheme scheme_;
-  bool take_ranges_;
+  KeyOptions options_;
   KeyView view_;
   bool has_rare_vowel_ = false;
   Vector<std::string_view> bytes_;
@@ -95,20 +106,11 @@ class KeyList : Pinned {
   Vector<u64> high_;
   std::vector<Skip> skips_;
   std::vector<RangeKey> ranges_;
+  std::vector<std::string_view> allowed_;
   Vector<std::string_view> texts_;
   std::string numerals_;
   std::string scratch_;
-  // Rewritten keys. A block never moves, and the last is kept for the next batch.
-  Vector<std::string> blocks_;
-  size_t block_used_ = 0;
+  StringPool pool_;
 };
-
-// One value or range, such as an option gives.
-Fault parse_values(KeyRule rule, std::string_view text, Interval& values);
-// The canonical spelling of a value.
-std::string value_text(KeyRule rule, u128 value);
-std::string interval_text(KeyRule rule, const Interval& values);
-// A key for a message.
-std::string key_text(KeyRule rule, const KeyView& keys, size_t i);
 
 }  // namespace bitsieve

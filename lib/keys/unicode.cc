@@ -18,7 +18,8 @@ namespace bitsieve {
 namespace {
 
 constexpr Fault kNotUtf8 =
-    "is not UTF-8; [name the file's encoding with <encoding>, or ]use <key bytes>";
+    "is not UTF-8; build with <key bytes> to take it as it is[, or name the file's encoding with "
+    "<encoding>]";
 constexpr Fault kZeroByte =
     "has a zero byte[; use <encoding> for UTF-16, <null> for NUL-separated records, or unpack it]";
 // utf8proc sorts a run of combining marks in quadratic time. Unicode's stream-safe limit is 30.
@@ -151,6 +152,18 @@ std::string_view trim(std::string_view text) {
     text = text.substr(0, start);
   }
   return text;
+}
+
+std::string without_invisibles(std::string_view text) {
+  std::string kept;
+  for (utf8proc_int32_t code = 0; !text.empty();) {
+    const size_t length = decode(text, code);
+    const std::string_view character = text.substr(0, std::max<size_t>(1, length));
+    if (length < 2 || utf8proc_category(code) != UTF8PROC_CATEGORY_CF || !is_assigned(code))
+      kept += character;
+    text.remove_prefix(character.size());
+  }
+  return kept;
 }
 
 Fault compose(std::string_view& key, bool fold, std::string& scratch) {

@@ -22,6 +22,9 @@ inline bool is_plain(std::string_view text) {
 // Removes white space and byte-order marks from both ends.
 std::string_view trim(std::string_view text);
 
+// Without the format characters of Unicode 15.0, such as a zero-width space.
+std::string without_invisibles(std::string_view text);
+
 // Composes the key (NFC) as Unicode 15.0 does, with case folding if asked. It then points to the
 // start of `scratch`.
 Fault compose(std::string_view& key, bool fold, std::string& scratch);

@@ -1,5 +1,6 @@
 #include "kinds/build_spec.h"
 
+#include "kinds/hashed/hashed_kind.h"
 #include "kinds/table.h"
 
 namespace bitsieve {
@@ -71,6 +72,9 @@ KeyScheme scheme_for(const KindOps& kind, const BuildOptions& options) {
 Shape choose_shape(const ShapeOptions& shape, const BuildOptions& options) {
   const Kind kind = shape.kind.value_or(implied_kind(shape, options));
   ShapeOptions left = shape;
+  if (options.key == KeyRule::domain && !shape.like && !shape.fpr && !shape.bits_per_key &&
+      !is_exact(kind))
+    left.fpr = kDomainFpr;
   Shape chosen = shape.like ? Like{*shape.like} : take_shape(kind, left);
   const auto refuse = [&](const char* name, const auto& option) {
     require(!option, "<{}> does not go with {}", name,
@@ -90,11 +94,23 @@ Shape choose_shape(const ShapeOptions& shape, const BuildOptions& options) {
 BuildSpec::BuildSpec(const Shape& given, const BuildOptions& options)
     : shape(std::visit([](const auto& any) { return loosen(any); }, given)),
       seeded(options.seed.has_value()),
-      min_keys(options.min_keys) {
+      min_keys(options.min_keys),
+      rule_is_named(options.key || shape.like),
+      min_count(options.min_count) {
+  const auto check_count = [this] {
+    require(min_count == 0 || scheme().rule == KeyRule::hex, "<min-count> needs <key hex>");
+  };
   if (!shape.like) {
     kind = find_kind(*shape.kind);
     header = {kind->id, scheme_for(*kind, options)};
-    rule_is_default = !options.key && scheme().rule == KeyRule::text;
+    check_count();
+    if (const double probes = probes_per_lookup(scheme().rule);
+        probes != 1 && (shape.fpr || !shape.bits_per_key)) {
+      const double fpr = shape.fpr.value_or(kDomainFpr);
+      require(fpr >= kMinFpr * probes && fpr <= kMaxFpr,
+              "with <key domain>, <fpr> must lie between {} and {}", kMinFpr * probes, kMaxFpr);
+      shape.fpr = fpr / probes;
+    }
     kind->settle(*this);
     return;
   }
@@ -106,6 +122,7 @@ BuildSpec::BuildSpec(const Shape& given, const BuildOptions& options)
               options.funnel.value_or(scheme().funnel) == scheme().funnel &&
               options.seed.value_or(scheme().seed) == scheme().seed,
           "<like> takes the key rule, hash and seed from {}; leave those options out", *shape.like);
+  check_count();
   kind->take_size(model, *this);
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/message.h"
 #include "format/header.h"
+#include "input/reading.h"
 #include "os/budget.h"
 
 namespace bitsieve {
@@ -15,6 +16,7 @@ struct BuildSpec {
   BuildSpec(const Shape& given, const BuildOptions& options);
 
   const KeyScheme& scheme() const { return header.scheme; }
+  Reading reading() const { return {scheme(), Purpose::build, rule_is_named, min_count}; }
   // Throws if a build of `file` has too few distinct keys.
   void require_keys(const fs::path& file, u64 keys) const;
 
@@ -25,7 +27,8 @@ struct BuildSpec {
   std::optional<Interval> range;      // The values are stated, or are another file's.
   bool seeded = false;
   std::optional<u64> min_keys;
-  bool rule_is_default = false;  // It is `text`, and no one has said so.
+  bool rule_is_named = false;  // By an option, or by the file that it is like.
+  u64 min_count = 0;
 };
 
 Resources resources_of(const BuildOptions& options);

@@ -77,6 +77,11 @@ SegmentInfo describe_segment(const Store& store, unsigned index) {
   return info;
 }
 
+// From the rate of one probe.
+double of_lookup(KeyRule rule, double rate) {
+  return std::min(1.0, rate * probes_per_lookup(rule));
+}
+
 Info summarize(const Header& header, std::vector<SegmentInfo> segments) {
   Info info;
   info.format_version = kFormatVersion;
@@ -86,10 +91,12 @@ Info summarize(const Header& header, std::vector<SegmentInfo> segments) {
   info.seed = header.scheme.seed;
   info.key_rule = header.scheme.rule;
   info.keys_accuracy = header.accuracy;
-  info.fpr_target = header.fpr;
+  info.fpr_target = of_lookup(info.key_rule, header.fpr);
   info.exceptions = header.exception_count;
   u64 keys = 0;
-  for (const SegmentInfo& segment : segments) {
+  for (SegmentInfo& segment : segments) {
+    segment.fpr_target = of_lookup(info.key_rule, segment.fpr_target);
+    segment.fpr_now = of_lookup(info.key_rule, segment.fpr_now);
     keys += segment.keys;
     info.m += segment.m;
     info.k = std::max(info.k, segment.k);
@@ -164,7 +171,7 @@ double Info::fpr_at(std::uint64_t total) const {
                                   {.cells = segment.m, .k = segment.k, .cell_bits = ops.cell_bits},
                                   static_cast<double>(held));
   }
-  return rate;
+  return of_lookup(key_rule, rate);
 }
 
 Info inspect(const fs::path& file) {

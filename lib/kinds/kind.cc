@@ -5,7 +5,9 @@ namespace bitsieve {
 std::string KindOps::scheme_fault(const KeyScheme& scheme) const {
   if (facts.exact) {
     if (!has_values(scheme.rule))
-      return phrase("a {} file holds numbers; use <key int> or <key ip>", name);
+      return phrase("a {} file holds numbers; use <key int>, <key ip> or <key uuid>", name);
+    if (scheme.rule == KeyRule::uuid && facts.in_place)
+      return phrase("UUIDs lie too far apart for a {} file; use <kind ranges>", name);
     if (scheme.is_hashed() || scheme.seed != 0)
       return phrase("a {} file is exact, so it has no hash or seed", name);
   } else if (!scheme.is_hashed()) {
@@ -20,7 +22,8 @@ std::string KindOps::scheme_fault(const KeyScheme& scheme) const {
   const HashId& hash = hash_id(scheme.hash);
   if (!takes_foreign_hashes()) return phrase("<hash {}> needs <kind classic>", hash.name);
   if (scheme.seed != 0) return phrase("<hash {}> has no seed", hash.name);
-  if (scheme.rule == KeyRule::ip) return phrase("<hash {}> cannot take <key ip>", hash.name);
+  if (scheme.rule == KeyRule::ip || scheme.rule == KeyRule::uuid || scheme.rule == KeyRule::domain)
+    return phrase("<hash {}> cannot take <key {}>", hash.name, to_string(scheme.rule));
   if (!hash.has_utf16 && scheme.funnel == Funnel::utf16)
     return phrase("<hash {}> has no UTF-16 keys", hash.name);
   if (scheme.has_integer_funnel() != (scheme.rule == KeyRule::integer))

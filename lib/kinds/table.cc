@@ -26,7 +26,8 @@ Kind implied_kind(const ShapeOptions& shape, const BuildOptions& options) {
   if (shape.range) return Kind::bitmap;
   if (shape.bits_per_key || shape.probes || is_foreign(options.hash.value_or(Hash::xxh3)))
     return Kind::classic;
-  return options.key == KeyRule::ip ? Kind::ranges : kDefaultKind;
+  if (options.key == KeyRule::domain) return Kind::static_;
+  return options.key == KeyRule::ip || options.key == KeyRule::uuid ? Kind::ranges : kDefaultKind;
 }
 
 KindFacts facts_of(Kind kind) {

@@ -24,14 +24,14 @@ void look_up_grouped(const Store& store, const Keys& keys, bool* hits) {
   budget.threads = 1;
   for (size_t start = 0, end = 0; start < keys.size(); start = end) {
     const Lookup round(store, budget);
+    std::vector<u64> firsts;
     end = each_batch(store, keys, start, [&](const KeyList& list, size_t) {
-      round.gather(0, list);
+      firsts.push_back(round.gather(0, list));
       return round.groups().size() < round.groups().room();
     });
     round.resolve();
-    u64 number = 0;
     each_batch(store, keys, start, [&](const KeyList& list, size_t at) {
-      round.answer(list, hits + at, std::exchange(number, number + list.view().size));
+      round.answer(list, hits + at, firsts[(at - start) / kBatchKeys]);
       list.spread(hits + at);
       return at + kBatchKeys < end;
     });

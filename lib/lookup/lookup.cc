@@ -2,6 +2,7 @@
 
 #include "keys/unicode.h"
 #include "kinds/kind.h"
+#include "lookup/parents.h"
 
 namespace bitsieve {
 
@@ -10,18 +11,40 @@ Lookup::Lookup(const Store& store, const Budget& budget)
 
 u64 Lookup::gather(unsigned thread, const KeyList& list) const {
   HashBuffer buffer;
-  return groups_->add(thread, buffer.hash(store_.scheme(), list.view()));
+  if (!covers()) return groups_->add(thread, buffer.hash(store_.scheme(), list.view()));
+  const u64 first = groups_->claim(Parents::count(list.view()));
+  Parents parents(list.view());
+  for (u64 number = first; parents.next(); number += parents.keys().size)
+    groups_->add_at(number, thread, buffer.hash(store_.scheme(), parents.keys()));
+  return first;
+}
+
+void Lookup::test(const KeyView& keys, bool* hits, u64 first) const {
+  if (groups_) return groups_->answers(first, keys.size, hits);
+  HashBuffer buffer;
+  store_.test(buffer.hash(store_.scheme(), keys), hits);
 }
 
 void Lookup::answer(const KeyView& keys, bool rare_vowels, bool* hits, u64 first) const {
-  HashBuffer buffer;
-  if (groups_) {
-    groups_->answers(first, keys.size, hits);
-  } else {
-    store_.test(buffer.hash(store_.scheme(), keys), hits);
+  covers() ? answer_with_parents(keys, hits, first) : answer_alone(keys, rare_vowels, hits, first);
+}
+
+[[gnu::noinline]] void Lookup::answer_with_parents(const KeyView& names, bool* hits,
+                                                   u64 first) const {
+  std::fill_n(hits, names.size, false);
+  std::array<bool, kBatchKeys> found;
+  for (Parents parents(names); parents.next(); first += parents.keys().size) {
+    test(parents.keys(), found.data(), first);
+    parents.decide(found.data(),
+                   store_.header().exception_count != 0 ? &store_.exceptions() : nullptr, hits);
   }
+}
+
+void Lookup::answer_alone(const KeyView& keys, bool rare_vowels, bool* hits, u64 first) const {
+  test(keys, hits, first);
   // Release 0.1.0, which made no salts, may have stored such a key without its vowel.
   for (size_t i = 0; rare_vowels && i < keys.size; ++i) {
+    HashBuffer buffer;
     const std::string shorter = without_rare_vowels(keys.bytes[i]);
     const std::string_view key = shorter;
     for (const Segment* segment : store_.segments()) {

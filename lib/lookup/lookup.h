@@ -25,8 +25,17 @@ class Lookup {
     answer(list.view(), list.has_rare_vowel(), hits, first);
   }
   void answer(const KeyView& keys, bool rare_vowels, bool* hits, u64 first) const;
+  // As answer(), but a parent does not count.
+  void find_entries(const KeyList& list, bool* hits) const {
+    answer_alone(list.view(), list.has_rare_vowel(), hits, 0);
+  }
 
  private:
+  bool covers() const { return store_.scheme().rule == KeyRule::domain; }
+  void test(const KeyView& keys, bool* hits, u64 first) const;
+  void answer_alone(const KeyView& keys, bool rare_vowels, bool* hits, u64 first) const;
+  void answer_with_parents(const KeyView& names, bool* hits, u64 first) const;
+
   const Store& store_;
   std::unique_ptr<GroupedLookup> groups_;
 };

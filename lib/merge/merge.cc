@@ -55,6 +55,13 @@ Info merge(const fs::path& out, const std::vector<fs::path>& paths, const MergeO
         (input.state() == State::unclean && verify_store(input, budget).unchecked_pages != 0))
       contents.notes |= kNoteSealedUnchecked;
     if (inputs.size() == 1) {
+      // A name and its parent have no cell in common, though the one covers the other.
+      if (input.scheme().rule == KeyRule::domain && options.op != MergeOp::unite &&
+          paths.size() > 1) {
+        fail(ErrorCode::refused, path,
+             "its names cover those under them, so it merges only by <op union>; pass the names of "
+             "one list through `bitsieve query`, and build from what is left");
+      }
       output.terms.set_rule(input.scheme().rule, options.key);
       require_replaceable(out, output.terms);
       contents.attachment = input.read_blob(input.header().attachment, "attachment");

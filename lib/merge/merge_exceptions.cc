@@ -1,11 +1,12 @@
 #include <algorithm>
 
+#include "lookup/lookup.h"
 #include "merge/merge_exceptions.h"
 
 namespace bitsieve {
 namespace {
 
-// Asks the cells of files, without their exceptions, about keys in their stored form.
+// Asks files about keys in their stored form, which are not among their exceptions.
 class CellProbe {
  public:
   bool holds(const Store& store, std::string_view stored) {
@@ -13,9 +14,13 @@ class CellProbe {
     const bool values = scheme.funnel == Funnel::bytes && has_values(scheme.rule);
     const auto halves = std::bit_cast<std::array<u64, 2>>(from_big_endian(stored));
     bool hit = false;
-    store.test(buffer_.hash(scheme, values ? KeyView{1, nullptr, &halves[0], &halves[1]}
-                                           : KeyView{1, &stored}),
-               &hit);
+    if (scheme.rule == KeyRule::domain) {
+      Lookup(store).answer({1, &stored}, false, &hit, 0);  // An exception may cover it.
+    } else {
+      store.test(buffer_.hash(scheme, values ? KeyView{1, nullptr, &halves[0], &halves[1]}
+                                             : KeyView{1, &stored}),
+                 &hit);
+    }
     // Each lookup can map many pages.
     if (store.end() > kMiB && ++lookups_ % 64 == 0) {
       for (const Segment* segment : store.segments()) segment->release_all();
@@ -32,6 +37,8 @@ class CellProbe {
 
 ExceptionList merge_exceptions(ExceptionList kept, std::span<const std::unique_ptr<Store>> before,
                                const Store& next, MergeOp op) {
+  // Later probes need them, when the file is closed.
+  if (next.scheme().rule == KeyRule::domain) next.exceptions();
   if (before.empty()) return next.read_exceptions();
   if (op == MergeOp::subtract) return kept;
   const ExceptionList more = next.read_exceptions();

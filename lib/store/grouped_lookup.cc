@@ -16,12 +16,6 @@ GroupedLookup::GroupedLookup(const Budget& budget, size_t record_bytes, u64 last
       std::max(disk_room_, budget.of(share::kQueuedInput)) / (record_bytes * records_per_key));
 }
 
-u64 GroupedLookup::add(unsigned thread, const HashedKeys& keys) {
-  const u64 first = size_.fetch_add(keys.size);
-  put(records_->lane(thread), first, keys);
-  return first;
-}
-
 void GroupedLookup::resolve() {
   marks_ = BitSet(size_, Buffer::Use::dense);
   test(*records_);

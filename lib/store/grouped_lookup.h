@@ -17,7 +17,16 @@ class GroupedLookup : Pinned {
   u64 size() const { return size_; }
 
   // From all threads at once. Returns the number of the first key.
-  u64 add(unsigned thread, const HashedKeys& keys);
+  u64 add(unsigned thread, const HashedKeys& keys) {
+    const u64 first = claim(keys.size);
+    add_at(first, thread, keys);
+    return first;
+  }
+  // The same in two steps, for more keys in a row than a batch holds.
+  u64 claim(u64 keys) { return size_.fetch_add(keys); }
+  void add_at(u64 first, unsigned thread, const HashedKeys& keys) {
+    put(records_->lane(thread), first, keys);
+  }
   void resolve();
   void answers(u64 first, size_t count, bool* hits) const {
     marks_.read(first, count, !needs_all_, hits);

@@ -80,7 +80,7 @@ class Dedup {
       : editor_(editor),
         store_(editor.store()),
         out_(out),
-        scanner_(input, store_.scheme(), store_.budget(), {.go_on = true}),
+        scanner_(input, {store_.scheme(), Purpose::dedup}, store_.budget()),
         slots_(scanner_.slots()) {}
 
   InputStats run() {

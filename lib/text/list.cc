@@ -4,6 +4,7 @@
 #include "base/pipeline.h"
 #include "keys/address.h"
 #include "keys/integer.h"
+#include "keys/value_text.h"
 #include "kinds/kind.h"
 #include "lookup/filter.h"
 #include "sets/algebra.h"
@@ -35,8 +36,7 @@ constexpr auto kEndings = [] {
 
 class Lines {
  public:
-  Lines(KeyRule rule, char terminator)
-      : format_(rule == KeyRule::ip ? format_address : format_integer), terminator_(terminator) {}
+  Lines(KeyRule rule, char terminator) : format_(formatter(rule)), terminator_(terminator) {}
 
   void make_room(u64 members) { buffer_.reserve(size_ + members * kLongestAddress); }
   // Values come in order, so most integers differ from the one before only in their last digits.
@@ -64,7 +64,7 @@ class Lines {
   }
 
  private:
-  char* (*format_)(u128, char*);
+  FormatValue format_;
   char terminator_;
   Buffer buffer_;
   size_t size_ = 0;
@@ -184,7 +184,8 @@ void list(const Filter& set, const ListOptions& options, const Sink& out) {
 
 void for_each_run(const Filter& set, const std::function<bool(Value, Value)>& visit, Times times) {
   const auto store = FilterAccess::store(set);
-  const auto value = [zero = store->scheme().rule == KeyRule::ip ? 0 : kIntegerZero](u128 stored) {
+  const auto value = [zero = store->scheme().rule == KeyRule::integer ? kIntegerZero
+                                                                      : 0](u128 stored) {
     return Value{high_half(stored - zero), static_cast<u64>(stored)};
   };
   const Scan scan(*store);

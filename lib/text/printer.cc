@@ -13,10 +13,11 @@ char* copy_if(bool chosen, std::string_view record, char* out) {
 
 }  // namespace
 
-void Printer::start(const Chunk& chunk) {
+void Printer::start(const Chunk& chunk, bool by_line) {
   if (buffer_.size() > 8 * ChunkReader::kChunkBytes) buffer_ = Buffer();
   buffer_.reserve(2 * chunk.size + kTextPadding);  // An answer can be longer than its line.
-  copies_ = !chunk.is_long();
+  copies_ = !chunk.is_long() && !by_line;
+  by_line_ = by_line;
   selected_ = 0;
   clear();
 }
@@ -27,7 +28,8 @@ void Printer::clear() {
 }
 
 void Printer::refer_to(std::string_view record) {
-  if (pieces_.empty() || pieces_.back().end() != record.begin()) pieces_.push_back(record);
+  if (by_line_ || pieces_.empty() || pieces_.back().end() != record.begin())
+    pieces_.push_back(record);
   pieces_.back() = {pieces_.back().begin(), record.end()};
 }
 
@@ -44,6 +46,18 @@ void Printer::print(const Sink& out) const {
   for (const std::string_view piece : pieces_) out(piece);
 }
 
+void Printer::print_labelled(const std::function<std::string(std::string_view)>& label,
+                             const Sink& out) const {
+  std::string text;
+  for (const std::string_view line : pieces_) {
+    const bool is_long = line.size() > ChunkReader::kChunkBytes;
+    (text += label(line)) += is_long ? "" : line;
+    if (is_long || text.size() > ChunkReader::kChunkBytes) out(std::exchange(text, {}));
+    if (is_long) out(line);
+  }
+  if (!text.empty()) out(text);
+}
+
 void Printer::lines(const Batch& batch, const bool* chosen) {
   for (size_t i = 0; !copies_ && i < batch.records(); ++i) {
     if (chosen[i]) refer_to(batch.record(i));
@@ -55,14 +69,14 @@ void Printer::lines(const Batch& batch, const bool* chosen) {
   size_ = out - buffer_.data<char>();
 }
 
-void Printer::answers(const Batch& batch, const bool* hits) {
+void Printer::answers(const Batch& batch, const bool* hits, const bool* unanswered) {
   char* const out = buffer_.data<char>() + size_;
   const size_t count = batch.records();
   for (size_t i = 0; i < count; ++i) {
-    out[2 * i] = hits[i] ? '1' : '0';
+    out[2 * i] = static_cast<char>('0' + static_cast<int>(hits[i]) +
+                                   ('?' - '0') * static_cast<int>(unanswered[i]));
     out[2 * i + 1] = '\n';
   }
-  for (const Skip& skip : batch.keys().skips()) out[size_t{2} * skip.item] = '?';
   size_ += 2 * count;
 }
 

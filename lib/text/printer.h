@@ -3,22 +3,26 @@
 
 #include <bitsieve/filter.h>
 
-#include "input/chunk_parser.h"
+#include "input/batch.h"
 
 namespace bitsieve {
 
 class alignas(kLineBytes) Printer {
  public:
-  void start(const Chunk& chunk);
+  // With `by_line`, it keeps the lines apart, for print_labelled().
+  void start(const Chunk& chunk, bool by_line = false);
   // `chosen` has an entry for each record.
   void lines(const Batch& batch, const bool* chosen);
   void lines(std::span<const std::string_view> records);
-  void answers(const Batch& batch, const bool* hits);
+  void answers(const Batch& batch, const bool* hits, const bool* unanswered);
   void count(const Batch& batch, const bool* chosen);
   void clear();
 
   // While the chunk lasts.
   void print(const Sink& out) const;
+  // `label(line)` gives what goes before each.
+  void print_labelled(const std::function<std::string(std::string_view)>& label,
+                      const Sink& out) const;
   u64 selected() const { return selected_; }
 
  private:
@@ -27,7 +31,8 @@ class alignas(kLineBytes) Printer {
   Buffer buffer_;
   size_t size_ = 0;
   bool copies_ = true;
-  std::vector<std::string_view> pieces_;  // Of a long chunk, in place of copies.
+  bool by_line_ = false;
+  std::vector<std::string_view> pieces_;  // In place of copies.
   u64 selected_ = 0;
 };
 

@@ -173,7 +173,7 @@ Top top(const Input& input, std::uint64_t n, KeyRule rule, const Resources& reso
   Partitioner records(budget, {.record_bytes = kSizedRecords,
                                .memory = budget.of(share::kCounts),
                                .lanes = budget.threads});
-  Scanner scanner(input, {.rule = rule}, budget, {.go_on = true});
+  Scanner scanner(input, {{.rule = rule}, Purpose::top}, budget);
   scanner.run({.batch = [&](const Job& job, const Batch& batch) {
     counters[job.thread].count(batch.keys().view(), records.lane(job.thread));
   }});

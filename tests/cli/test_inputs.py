@@ -3,9 +3,7 @@
 import csv
 import gzip
 import io
-import lzma
 import random
-import subprocess
 
 import pytest
 
@@ -44,10 +42,8 @@ def test_what_would_never_match_names_the_cure(options, name, words):
     assert all(word in message for word in words)
 
 
-@pytest.mark.parametrize(
-    "command", ["query -v f", "add f", "remove f", "dedup f", "top", "build -o g k --except"]
-)
-def test_every_command_stops_at_a_plain_table(command):
+@pytest.mark.parametrize("command", ["query -v f", "add f", "remove f", "build -o g k --except"])
+def test_a_command_that_matches_keys_stops_at_a_plain_table(command):
     write("k", "a\n")
     run("build -o f --kind counting k")
     assert "--column" in fails(f"{command} {INPUTS}/export-title.csv")
@@ -104,32 +100,6 @@ def test_untidy_tables():
     assert "--delimiter" in fails("top -f 1 t.csv")
 
 
-def zstd(data):
-    return subprocess.run(["zstd"], input=data, capture_output=True, check=True).stdout
-
-
-@pytest.mark.parametrize(
-    "pack",
-    [gzip.compress, zstd, lambda data: lzma.compress(data, preset=0)],
-    ids=["gzip", "zstd", "xz"],
-)
-def test_archives(pack):
-    text = lines(range(200_000)).encode()
-    packed = pack(text[:700_001]) + pack(b"") + pack(text[700_001:])
-    write("packed", packed)
-    run("build -o expected", text)
-    run("build -o f packed")
-    assert content("f") == content("expected")
-    assert count("f", packed) == 200_000
-    for size in (9, len(packed) // 3, len(packed) - 1):
-        assert "cut short" in fails("build -o f", packed[:size])
-    middle = len(packed) // 4
-    assert fails(
-        "build -o f --skip-bad",
-        packed[:middle] + bytes([packed[middle] ^ 16]) + packed[middle + 1 :],
-    )
-
-
 @pytest.mark.parametrize(
     "change",
     [
@@ -184,7 +154,6 @@ def test_the_longest_line():
         ("t.csv", "--column key", "n,key\nA,a\nkey,n\nb,B\n", "another order"),
         ("t.tsv", "", "n,key\nA,a\n", "--column"),
         ("t", "--key ip", "10.0.0.0;10.0.0.255;US\n", "--field"),
-        ("t", "", "PK\3\4", "unzip"),
     ],
 )
 def test_what_could_lose_keys_is_an_error(name, options, text, cause):

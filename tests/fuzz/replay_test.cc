@@ -13,7 +13,7 @@ TEST(Fuzz, TheCorpusStillPasses) {
       EXPECT_NO_THROW(fuzz(folder.filename().native(), read_file(input))) << input;
     }
   }
-  EXPECT_EQ(targets, 9);
+  EXPECT_EQ(targets, 12);
 }
 
 }  // namespace

@@ -119,30 +119,61 @@ void fuzz_foreign(Format format, std::string_view bytes) {
           "an export is the same filter");
 }
 
-// The first byte picks the options. A build and a query must see the same keys.
-void fuzz_table(std::string_view bytes) {
-  if (bytes.empty()) return;
-  const unsigned choice = static_cast<u8>(bytes.front());
-  Input input{.files = {scratch(choice % 2 == 0 ? "in.csv" : "in.txt")}, .skip_bad = true};
-  if (choice / 2 % 4 == 1) input.column = "key";
-  if (choice / 2 % 4 >= 2) input.field = choice / 2 % 2 + 1;
-  if (choice / 8 % 4 != 0) input.delimiter = ",;\t"[choice / 8 % 4 - 1];
-  write_file(input.files.front(), bytes.substr(1));
-  const KeyRule rule =
-      std::array{KeyRule::text, KeyRule::bytes, KeyRule::fold, KeyRule::hex}.at(choice / 32 % 4);
+// A query must find what a build of the same input has stored.
+void build_and_query(Input input, KeyRule rule, std::string_view text) {
+  input.files = {scratch("in")};
+  input.skip_bad = true;
+  write_file(input.files.front(), text);
   u64 keys = 0;
   if (!succeeds([&] {
         Builder builder(scratch("file"), Bloom{},
                         {.key = rule, .threads = 1, .memory = kMinMemory});
         keys = builder.add(input).keys;
-        builder.commit();
-      })) {
+        if (builder.commit().exceptions != 0) keys = 0;
+      }) ||
+      keys == 0) {
     return;
   }
-  const InputStats found =
-      Filter::open(scratch("file"), {.resources = kAlone}).query(input, {}, [](std::string_view) {
-      });
-  require(found.selected == keys, "every key of the input is found in it");
+  const Filter filter = Filter::open(scratch("file"), {.resources = kAlone});
+  InputStats absent;
+  // The guard asks more of a query, which cannot name a key rule.
+  if (succeeds([&] {
+        absent = filter.query(input, {.invert = true, .with_line_number = true},
+                              [](std::string_view) {});
+      }))
+    require(absent.keys == keys && absent.selected == 0, "every key of the input is found in it");
+}
+
+// The first two bytes pick the options.
+void fuzz_input(std::string_view target, std::string_view bytes) {
+  if (bytes.size() < 2) return;
+  const unsigned choice = static_cast<u8>(bytes[0]);
+  const unsigned more = static_cast<u8>(bytes[1]);
+  Input input;
+  if (target == "json") input.json_fields = {"a.b", "key"};
+  if (target == "json") input.json_fields.resize(1 + choice % 2);
+  if (target == "table") {
+    if (choice % 4 == 1) input.column = "key";
+    if (choice % 4 >= 2) input.field = choice % 2 + 1;
+    if (choice % 4 >= 2 && choice / 4 % 2 != 0) input.fields = {{3}};
+    if (choice % 4 != 0 && choice / 8 % 4 != 0) input.delimiter = ",;\t"[choice / 8 % 4 - 1];
+    if (choice % 4 != 0 && choice / 32 % 4 != 0)
+      input.quotes = static_cast<Quotes>(choice / 32 % 4 - 1);
+  }
+  const std::vector<KeyRule> rules = key_rules();
+  build_and_query(input, target == "archive" ? KeyRule::bytes : rules[more % rules.size()],
+                  bytes.substr(2));
+}
+
+// A canonical key is its own canonical form.
+void fuzz_spelling(KeyRule rule, std::string_view text) {
+  KeyList list({.rule = rule}, {.takes_allow_rules = true});
+  list.parse({&text, 1}, Purity::unknown);
+  if (list.view().size == 0 || rule == KeyRule::email) return;
+  KeyList again({.rule = rule});
+  again.parse({list.view().bytes, 1}, Purity::unknown);
+  require(again.view().size == 1 && again.view().bytes[0] == list.view().bytes[0],
+          "a key reads back");
 }
 
 void fuzz_values(KeyRule rule, std::string_view text) {
@@ -175,7 +206,13 @@ void fuzz_values(KeyRule rule, std::string_view text) {
 
 void fuzz(std::string_view target, std::string_view bytes) {
   if (target == "file") return fuzz_file(bytes);
-  if (target == "table") return fuzz_table(bytes);
+  if (target == "table" || target == "json" || target == "archive")
+    return fuzz_input(target, bytes);
+  if (target == "spelling") {
+    for (const KeyRule rule : {KeyRule::domain, KeyRule::email, KeyRule::hex})
+      fuzz_spelling(rule, bytes);
+    return fuzz_values(KeyRule::uuid, bytes);
+  }
   if (target == "integer") return fuzz_values(KeyRule::integer, bytes);
   if (target == "address") return fuzz_values(KeyRule::ip, bytes);
   if (target == "roaring") fuzz_foreign(Format::roaring64, bytes);

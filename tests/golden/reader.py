@@ -10,6 +10,7 @@ import itertools
 import re
 import struct
 import unicodedata
+import uuid
 from collections import namedtuple
 
 import mmh3
@@ -21,7 +22,9 @@ U32, U64 = 2**32 - 1, 2**64 - 1
 IPV4 = 0xFFFF00000000
 KINDS = dict(enumerate(["bloom", "classic", "counting", "bitmap", "tally", "ranges", "static"], 1))
 CELL_BITS = dict(zip(KINDS.values(), [1, 1, 4, 1, 2, 256, 1], strict=True))
-RULES = dict(enumerate(["text", "bytes", "fold", "int", "ip", "hex"], 1))
+RULES = dict(
+    enumerate(["text", "bytes", "fold", "int", "ip", "hex", "domain", "host", "email", "uuid"], 1)
+)
 FOREIGN = ["bkdr-sdbm-rs", "leveldb", "guava32", "guava", "dcso", "parquet"]
 HASHES = dict(enumerate(["none", "xxh3", *FOREIGN]))
 FUNNELS = dict(enumerate(["bytes", "utf8", "utf16", "int", "long"]))
@@ -192,7 +195,18 @@ def apply_rule(rule, given):
         match = re.fullmatch("([0-9a-fA-F]+)(:[0-9]+)?", text)
         require(match, "not hex", ValueError)
         return match[1].lower().encode()
-    if rule == "fold":
+    if rule == "uuid":
+        return uuid.UUID(text).int
+    if rule in ("domain", "host"):
+        labels = unicodedata.normalize("NFC", text.lower()).removesuffix(".").split(".")
+        require(all(labels), "an empty label", ValueError)
+        return b".".join(
+            x.encode() if x.isascii() else b"xn--" + x.encode("punycode") for x in labels
+        )
+    if rule == "email":
+        text = "".join(c for c in text if unicodedata.category(c) != "Cf")
+        require("@" in text, "no address", ValueError)
+    if rule in ("fold", "email"):
         text = unicodedata.normalize("NFD", text).casefold()
     return unicodedata.normalize("NFC", text).encode()
 
@@ -231,10 +245,15 @@ class Filter:
         (self.kind, self.rule, self.hash), self.funnel = names, FUNNELS[funnel]
         self.exact = 4 <= kind <= 6
         if self.hash in FOREIGN:
-            valid = self.kind == "classic" and self.seed == 0 and self.rule != "ip"
+            valid = (
+                self.kind == "classic"
+                and self.seed == 0
+                and self.rule not in ("ip", "uuid", "domain")
+            )
             valid &= (self.rule == "int") == (self.funnel in ("int", "long"))
         elif self.exact:
-            valid = hash_id == funnel == self.seed == 0 and self.rule in ("int", "ip")
+            valid = hash_id == funnel == self.seed == 0
+            valid &= self.rule in ("int", "ip") or (self.rule, self.kind) == ("uuid", "ranges")
         else:
             valid = hash_id != 0 and funnel == 0 and (self.rule == "int" or not own)
         require(valid, "combination of ids")
@@ -359,6 +378,11 @@ class Filter:
         given = given if isinstance(given, bytes) else str(given).encode()
         key = apply_funnel(self.funnel, apply_rule(self.rule, given))
         stored = key if isinstance(key, bytes) else key.to_bytes(16, "big")
+        if self.rule == "domain":
+            labels = stored.split(b".")
+            names = [b".".join(labels[i:]) for i in range(len(labels))]
+            names = itertools.takewhile(lambda name: name not in self.exceptions, names)
+            return any(self._holds(s, name, name) for name in names for s in self.segments)
         held = any(self._holds(s, key, stored) for s in self.segments)
         return held and stored not in self.exceptions
 

@@ -1,6 +1,7 @@
 """The keys of the golden files, and the commands that make each file."""
 
 import ipaddress
+import uuid
 from collections import namedtuple
 
 import reader
@@ -78,6 +79,19 @@ HEX = Keys(
     encoded(("0123456789aBcDeF" * 2)[:n] for n in range(2, 33, 2)) + digests(IN),
     encoded(["0123:45", " 0123456789AbCdEf ", "0123:", "012", "0g", ":1", ""]) + digests(OUT),
 )
+ZONES = [f"{'aBé'[i % 3]}{noise(i) % 999}.example" for i in [*IN, *OUT]]
+NAMES = Keys(
+    encoded(ZONES[:300]),
+    encoded(
+        [f"x.y.{zone}." for zone in ZONES] + ["example", "a..b"] + [f"y.{z}" for z in ZONES[:150]]
+    ),
+)
+MAIL = Keys(
+    encoded(f"{i}É@example.org" for i in IN),
+    encoded(["x", *(f"\u200b{i}é@Example.org" for i in range(600))]),
+)
+UUIDS = [uuid.UUID(int=noise(i) * noise(-i)) for i in [*IN, *OUT]]
+UUID = Keys(encoded(UUIDS[:300]), encoded(["x", *(each.hex.upper() for each in UUIDS)]))
 LOW, HIGH = encoded([-200000, -199999]), encoded([300000, 300001])
 
 # Each step is a command line and its input. The file is `out`; `others` holds keys.others[-150:].
@@ -106,6 +120,11 @@ GOLDEN = {
     "bloom-fold": built("--key fold", TEXT),
     "bloom-hex": built("--key hex", HEX),
     "bloom-ip": built("--kind bloom --key ip --seed 7", IP),
+    "bloom-host": built("--key host", NAMES),
+    "bloom-email": built("--key email", MAIL),
+    "bloom-uuid": built("--kind bloom --key uuid", UUID),
+    "static-domain": built("--key domain --fpr 0.5 --except others", NAMES),
+    "ranges-uuid": built("--key uuid", UUID),
     "static": built("--kind static --fpr 0.05", crowded(TEXT, words(MANY))),
     "static-wide": built(
         "--kind static --fpr 1e-12 --key int --seed 7", crowded(INT64, integers(MANY[:900], 64))

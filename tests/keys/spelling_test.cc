@@ -36,7 +36,7 @@ TEST(Integers, ReadAndWriteAsTheLibraryDoes) {
 
 TEST(Integers, AreNeverWrappedOrCut) {
   for (const char* text : {"18446744073709551616", "-9223372036854775809", "0x10000000000000000",
-                           "1.0", "1e3", "1,000", "", "-", "0x", "--1", "1 2", "5..4"}) {
+                           "1.5", "1.000", "1e3", "1,000", "", "-", "0x", "--1", "1 2", "5..4"}) {
     EXPECT_EQ(spelled(KeyRule::integer, text), "bad") << text;
   }
   EXPECT_EQ(spelled(KeyRule::integer, "18446744073709551615"), "18446744073709551615");

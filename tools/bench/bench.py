@@ -19,6 +19,7 @@ SUITES: dict[str, Callable[[], None]] = {
     "sharing": peers.sharing,
     "exact": peers.exact,
     "inputs": peers.inputs,
+    "published": peers.published,
     "foreign": peers.foreign,
     "python": peers.python,
     "spark": peers.spark,

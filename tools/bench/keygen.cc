@@ -4,6 +4,8 @@
 //   keygen digests FIRST COUNT        40 hex digits and a count, as in a list of breached passwords
 //   keygen sample AMONG COUNT         lines with random numbers below AMONG
 //   keygen table AMONG COUNT          the same as the second column of a CSV table
+//   keygen names AMONG COUNT          host names of two to four labels, in random zones below AMONG
+//   keygen events AMONG COUNT         the same in JSON lines, as Suricata logs them
 //   keygen cycle FIRST PERIOD COUNT   32-bit integers: a bijection of FIRST + i % PERIOD
 //   keygen random SEED COUNT          random 32-bit integers
 //   keygen log COUNT                  an access log; its ten commonest addresses go to stderr
@@ -40,6 +42,17 @@ char* put_digest(char* out, u64 number) {
     store(out + 8 * part, digits + kOnes * '0' + letters * 7);
   }
   return put(out + 40, ":1");
+}
+
+char* put_name(char* out, u64 among, u64 bits) {
+  constexpr std::array<std::string_view, 4> kHosts = {"", "www.", "api.", "img7.cdn."};
+  constexpr std::array<std::string_view, 4> kEndings = {".com", ".com", ".net", ".org"};
+  u64 letters = mix(scale(bits, among) + 1);
+  const std::string_view ending = kEndings.at(letters % 4);
+  out = put(out, kHosts.at(bits % 4));
+  for (const char* const end = out + 7 + letters / 4 % 7; out != end; letters /= 26)
+    *out++ = static_cast<char>('a' + letters % 26);
+  return put(out, ending);
 }
 
 u32 shuffle(u64 number) {
@@ -111,6 +124,21 @@ int main(int argc, char** argv) {
     std::cout << "Name,Email,Joined\n";
     write_lines(n[1], [among = n[0]](char* out, u64 i) {
       return put(put_key(put(out, "\"Lind, Bo\","), scale(random_number(i), among)), ",2026-03-05");
+    });
+  } else if (is("names", 2)) {
+    write_lines(n[1], [among = n[0]](char* out, u64 i) {
+      return put_name(out, among, random_number(i + among));
+    });
+  } else if (is("events", 2)) {
+    write_lines(n[1], [among = n[0]](char* out, u64 i) {
+      const u64 bits = random_number(i + among);
+      out = put(out, R"({"timestamp":"2026-03-05T10:00:00.000000+0000","flow_id":)");
+      out = put(format_integer(kIntegerZero + (bits >> 14), out),
+                R"(,"event_type":"dns","src_ip":")");
+      out = put(format_address(kIpv4.first + shuffle(i), out),
+                R"(","src_port":53211,"dest_ip":"192.0.2.53","dest_port":53,"proto":"UDP",)"
+                R"("dns":{"type":"query","id":4711,"rrname":")");
+      return put(put_name(out, among, bits), R"(","rrtype":"A","tx_id":0}})");
     });
   } else if (is("cycle", 3)) {
     write_lines(n[2], [first = n[0], period = n[1], at = u64{0}](char* out, u64) mutable {

@@ -189,6 +189,42 @@ def inputs() -> None:
         )
 
 
+def published() -> None:
+    """JSON logs and domain lists."""
+    generate("names.txt", "keygen names 1e7 1e6")
+    generate("asked.txt", "keygen names 2e7 1e7")
+    generate("events.json", "keygen events 2e7 3.7e6")
+    shell(
+        "bitsieve build -o t.bsf --fpr 1e-9 names.txt; bitsieve build -o d.bsf --key domain names.txt"
+    )
+    join = (
+        "select count(*) from read_ndjson('events.json', columns={dns: 'struct(rrname text)'}) "
+        "where dns.rrname in (from read_csv('names.txt', header=false, columns={name: 'text'}))"
+    )
+    both = (
+        "bitsieve query -c --json-field dns.rrname t.bsf events.json",
+        f'duckdb -csv -noheader -c "{join}"',
+    )
+    expect(shell(both[0]), shell(both[1]))
+    ours, duckdb = race(*both)
+    faster("query --json-field, against DuckDB", ours, duckdb)
+    faster(
+        "the same, against jq -r alone",
+        ours,
+        *race("jq -r .dns.rrname events.json > /dev/null", rounds=1),
+    )
+    within(
+        "domain, against text",
+        *race(*(f"bitsieve query {name} asked.txt > /dev/null" for name in ("d.bsf", "t.bsf"))),
+    )
+    key_files()
+    shell("bitsieve build -o k.bsf keys.txt")
+    within(
+        "the guard, against -f 0",
+        *race(*(f"bitsieve query -c {each} k.bsf half.txt" for each in ("", "-f 0")), rounds=21),
+    )
+
+
 def foreign() -> None:
     """Imported and classic filters."""
     ours, leveldb = measure("bench_peers leveldb")["leveldb"]

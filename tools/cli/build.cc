@@ -23,7 +23,11 @@ Command build_command() {
           "same keys and options give the same bytes. The key rule is text (trimmed UTF-8) unless "
           "--key says otherwise, and int for the exact kinds.",
           "bitsieve build -o words.bsf /usr/share/dict/words",
-          {{kOutput}, shape_options(), {kExcept, kMinKeys}, input_options(), resource_options()},
+          {{kOutput},
+           shape_options(),
+           {kExcept, kMinKeys, kMinCount},
+           input_options(),
+           resource_options()},
           run};
 }
 

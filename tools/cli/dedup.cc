@@ -38,8 +38,9 @@ void create_if_missing(const Arguments& args, const std::filesystem::path& file)
     if (!shape.like && !shape.range && !is_exact(shape.kind.value_or(bitsieve::kDefaultKind))) {
       if (!shape.fpr && !shape.bits_per_key) shape.fpr = kDedupFpr;
       if (!options.key && !options.funnel) options.key = bitsieve::KeyRule::bytes;
-      // Addresses would get a ranges file, which does not change in place.
-      if (!shape.kind && options.key == bitsieve::KeyRule::ip) shape.kind = bitsieve::kDefaultKind;
+      // Some key rules would get a kind that does not change in place.
+      if (!shape.kind && !shape.bits_per_key && !shape.probes && !options.hash)
+        shape.kind = bitsieve::kDefaultKind;
     }
     try {
       bitsieve::create(file, choose_shape(shape, options), options);

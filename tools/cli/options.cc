@@ -1,6 +1,6 @@
 #include "options.h"
 
-#include <algorithm>
+#include <charconv>
 
 #include "console.h"
 
@@ -25,15 +25,53 @@ std::optional<char> delimiter_from(const Arguments& args) {
   return text->front();
 }
 
+// Of options such as "3", "3,5" and "1..2".
+std::vector<bitsieve::Field> fields_from(const Arguments& args) {
+  std::vector<bitsieve::Field> fields;
+  for (const std::string& text : args.all("field")) {
+    const char* at = text.data();
+    const char* const end = at + text.size();
+    const auto refuse = [&] {
+      usage_error("--field takes numbers below 65536, as in 3 or 3,5 or 1..2, not \"" +
+                  text.substr(0, 60) + "\"");
+    };
+    const auto number = [&] {
+      std::uint16_t value = 0;
+      const auto [stop, error] = std::from_chars(at, end, value);
+      if (error != std::errc()) refuse();
+      at = stop;
+      return value;
+    };
+    do {
+      bitsieve::Field& field = fields.emplace_back(bitsieve::Field{number()});
+      if (!std::string_view(at, end).starts_with("..")) continue;
+      at += 2;
+      if ((field.last = number()) == 0) refuse();
+    } while (at != end && *at++ == ',');
+    if (at != end || std::isdigit(static_cast<unsigned char>(text.back())) == 0) refuse();
+  }
+  return fields;
+}
+
+// Where the keys are in a record.
+bitsieve::Input layout_from(const Arguments& args) {
+  return {.delimiter = delimiter_from(args),
+          .nul_terminated = args.has("null"),
+          .encoding = args.text("encoding").value_or(""),
+          .fields = fields_from(args),
+          .columns = args.all("column"),
+          .json_fields = args.all("json-field"),
+          .quotes = args.parsed("quotes", bitsieve::parse_quotes)};
+}
+
 }  // namespace
 
 Options shape_options() {
   static const std::string kKinds = choices(bitsieve::kinds());
   static const std::string kHashes = choices(bitsieve::hashes());
   return {
-      {"kind", 0, kKinds,
-       "default bloom, or ranges with --key ip; static is smaller, and never changes"},
-      {"fpr", 0, "RATE", "the false-positive rate; default 1e-4"},
+      {"kind", 0, kKinds, "default bloom; ranges for ip and uuid, and static for domain"},
+      {"fpr", 0, "RATE", "the false-positive rate; default 1e-4, and 1e-9 with --key domain"},
       {"capacity", 0, "N", "distinct keys to make room for, as 10000000, 1e7 or 10M"},
       {"range", 0, "A..B", "the values of a bitmap or tally, ends included"},
       {"like", 0, "FILE", "take the kind, size, hash, seed, salt and key rule of this file"},
@@ -48,9 +86,13 @@ Options shape_options() {
 
 Options input_options() {
   return {
-      {"field", 'f', "N", "the key is field N, from 1; 0 is the whole line"},
+      {"field", 'f', "N",
+       "the key is field N, from 1; 3,5 are two keys, 1..2 a range, and 0 the whole line", true},
       {"delimiter", 'd', "C", "fields end at this character instead of at blanks"},
-      {"column", 0, "NAME", "the key is this column of a CSV or TSV table"},
+      {"column", 0, "NAME", "the key is this column of a table, or the range START..END", true},
+      {"json-field", 0, "PATH", "the key is on this path, such as a.b, in JSON lines or a document",
+       true},
+      {"quotes", 0, "csv|backslash|none", "how a table quotes its cells; default csv"},
       {"null", 'z', "", "records end with NUL instead of a line end"},
       {"encoding", 0, "NAME", "the input's encoding, such as cp1252; default UTF-8"},
       {"skip-bad", 0, "", "count bad keys instead of failing"},
@@ -81,39 +123,30 @@ bitsieve::BuildOptions build_options_from(const Arguments& args) {
   bitsieve::BuildOptions options = Named(args).build();
   if (args.has("except")) {
     const std::vector<std::string> files = args.all("except");
-    options.except = {.files = {files.begin(), files.end()},
-                      .nul_terminated = args.has("null"),
-                      .encoding = args.text("encoding").value_or("")};
-  }
-  // A table of exceptions is taken to have the input's column.
-  if (options.except && std::ranges::all_of(options.except->files, [](const auto& file) {
-        return file.extension() == ".csv" || file.extension() == ".tsv";
-      })) {
-    options.except->column = args.text("column");
+    options.except = layout_from(args);
+    options.except->files = {files.begin(), files.end()};
   }
   return options;
 }
 
 bitsieve::Input input_from(const Arguments& args, std::size_t skip) {
   const std::vector<std::filesystem::path> operands = args.operands(skip);
-  return {
-      .files = {operands.begin() + static_cast<std::ptrdiff_t>(skip), operands.end()},
-      .field = args.count("field", UINT16_MAX),
-      .delimiter = delimiter_from(args),
-      .column = args.text("column"),
-      .nul_terminated = args.has("null"),
-      .encoding = args.text("encoding").value_or(""),
-      .skip_bad = args.has("skip-bad"),
-      .report =
-          [reports = std::uint64_t{0}](std::string_view message) mutable {
-            if (++reports <= kMostReports) say(message);
-          },
-      .stream = args.has("stream"),
-      .spelling = spell,
+  bitsieve::Input input = layout_from(args);
+  input.files = {operands.begin() + static_cast<std::ptrdiff_t>(skip), operands.end()};
+  input.skip_bad = args.has("skip-bad");
+  input.report = [reports = std::uint64_t{0}](std::string_view message) mutable {
+    if (++reports <= kMostReports) say(message);
   };
+  input.stream = args.has("stream");
+  input.spelling = spell;
+  return input;
 }
 
 int after_input(const bitsieve::Input& input, const bitsieve::InputStats& stats, int status) {
+  if (stats.other_rules != 0)
+    say("passed over " + grouped(stats.other_rules) +
+        (stats.other_rules == 1 ? " rule that blocks" : " rules that block") +
+        " no whole name or range");
   if (stats.bad_keys == 0) return status;
   const std::string count =
       grouped(stats.bad_keys) + (stats.bad_keys == 1 ? " bad key" : " bad keys");

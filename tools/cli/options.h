@@ -10,7 +10,7 @@ namespace cli {
 inline constexpr Option kOutput = {"output", 'o', "FILE",
                                    "the file to write; it is replaced in one step"};
 inline constexpr Option kJson = {"json", 0, "", "print JSON"};
-inline constexpr Option kKeyRule = {"key", 0, "text|bytes|fold|int|ip|hex",
+inline constexpr Option kKeyRule = {"key", 0, "text|bytes|fold|int|ip|hex|domain|host|email|uuid",
                                     "which spellings are one key"};
 inline constexpr Option kNewKeyRule = {
     kKeyRule.name, 0, kKeyRule.value,
@@ -19,6 +19,8 @@ inline constexpr Option kFunnel = {"funnel", 0, "utf8|utf16|bytes|int|long",
                                    "how another system turns a key into bytes"};
 inline constexpr Option kMinKeys = {
     "min-keys", 0, "N", "fail, and keep the old file, with fewer distinct keys; 0 takes none"};
+inline constexpr Option kMinCount = {
+    "min-count", 0, "N", "with --key hex: take only the HEX:count lines with at least this count"};
 inline constexpr Option kExcept = {"except", 0, "FILE",
                                    "keys, one to a line, that must be reported absent", true};
 

@@ -31,7 +31,7 @@ struct ListOptions {
 // Prints the members of a bitmap, tally or ranges file in order.
 BITSIEVE_API void list(const Filter& set, const ListOptions& options, const Sink& out);
 
-// An integer in two's complement with `high` 0 or all ones, or an address in its IPv6 form.
+// An integer in two's complement with `high` 0 or all ones, an address in its IPv6 form, or a UUID.
 struct Value {
   std::uint64_t high = 0;
   std::uint64_t low = 0;

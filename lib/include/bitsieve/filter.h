@@ -26,12 +26,15 @@ enum class Print {
   lines,    // The selected lines, unchanged.
   answers,  // For every line "1", "0", or "?" if it has no valid key.
   nothing,
+  counts,  // For each input "NAME:COUNT", of its selected lines.
 };
 
 struct QueryOptions {
   bool invert = false;  // Selects the lines whose key is absent.
   Print print = Print::lines;
   bool stop_at_first = false;
+  bool with_name = false;  // Puts "NAME:" and "NUMBER:" before each line, as grep does.
+  bool with_line_number = false;
 };
 
 // A read-only view of a filter file, safe from any number of threads. It takes no lock, needs no

@@ -12,6 +12,8 @@
 namespace bitsieve {
 
 inline constexpr double kDefaultFpr = 1e-4;
+// Of choose_shape() under the key rule `domain`, where a false positive hides all names under it.
+inline constexpr double kDomainFpr = 1e-9;
 
 // A kind takes the options that its shape has. Without a capacity, a build sizes the filter for the
 // distinct keys that it gets.
@@ -78,13 +80,17 @@ struct BuildOptions {
   std::optional<std::uint64_t> seed = {};
   // commit() fails with fewer distinct keys. By default 1, or 0 for Like.
   std::optional<std::uint64_t> min_keys = {};
-  std::optional<Input> except = {};  // Keys that the filter must report absent.
+  // Keys that the filter must report absent. Fields and columns apply only if a file has them.
+  std::optional<Input> except = {};
 
   // As in Resources.
   unsigned threads = 0;
   std::uint64_t memory = 0;
   std::filesystem::path temp_dir = {};
   std::function<void(const Progress&)> progress = {};
+
+  // Under the key rule `hex`: takes only the "HEX:count" keys with at least this count.
+  std::uint64_t min_count = 0;
 };
 
 // A shape as loose options, the way that the command and other languages take it.
@@ -99,7 +105,8 @@ struct ShapeOptions {
 };
 
 // Without a kind, a range means `bitmap`, the options of a classic filter mean `classic`, the key
-// rule `ip` means `ranges`, and all else `bloom`. Options that do not go with the kind are refused.
+// rules `ip` and `uuid` mean `ranges`, `domain` means `static`, and all else `bloom`. Options that
+// do not go with the kind are refused.
 BITSIEVE_API Shape choose_shape(const ShapeOptions& shape, const BuildOptions& options);
 
 }  // namespace bitsieve

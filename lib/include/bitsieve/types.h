@@ -22,7 +22,11 @@ enum class KeyRule : std::uint8_t {
   fold,      // `text` without case.
   integer,   // -2^63 to 2^64 - 1, in decimal or as 0x...
   ip,        // An IPv4 or IPv6 address in any spelling.
-  hex,       // A digest in either case, less any ":count".
+  hex,       // A digest in either case, less any ":count" or file name.
+  domain,    // A DNS name, which also covers every name under it.
+  host,      // The same spellings, for that name alone.
+  email,     // `fold`, less a display name, "mailto:" and invisible characters.
+  uuid,      // A 128-bit value, with or without dashes, braces or "urn:uuid:".
 };
 
 // Ids from `first_custom` up are the caller's: such a filter's keys are 64-bit hashes that the
@@ -61,9 +65,9 @@ inline constexpr Kind kDefaultKind = Kind::bloom;
 
 struct KindFacts {
   std::string_view cells;  // What its m counts, such as "bits".
-  bool exact = false;      // It keeps its keys themselves, which are then integers or addresses.
-  bool in_place = false;   // A Writer can change it.
-  bool removes = false;    // A Writer can take keys out of it.
+  bool exact = false;  // It keeps its keys themselves, which are then integers, addresses or UUIDs.
+  bool in_place = false;        // A Writer can change it.
+  bool removes = false;         // A Writer can take keys out of it.
   bool counts_repeats = false;  // To add a key twice is not the same as once.
 };
 

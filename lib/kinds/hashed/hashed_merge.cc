@@ -56,7 +56,8 @@ class FilterMerge {
         fail(ErrorCode::full,
              "together the inputs hold about {} keys and would have a rate of {}, above their "
              "target of {}; build them <like> a plan with a larger <capacity>",
-             output_.contents.key_counts.back(), *excess, all.target);
+             output_.contents.key_counts.back(), stated(output_, *excess),
+             stated(output_, all.target));
       }
       output_.restart();
     }
@@ -139,7 +140,8 @@ class FilterMerge {
       return input->word(Word::notes) != 0 || input->header().accuracy == Accuracy::estimate;
     });
     if (counted && group.keys <= group.entry.capacity) return std::nullopt;
-    if (kind_.has_many_segments() || !options_.fpr || rate > *options_.fpr) return rate;
+    if (kind_.has_many_segments() || !options_.fpr || stated(output_, rate) > *options_.fpr)
+      return rate;
     output_.contents.header.fpr = output_.contents.segments.back().fpr = rate;
     return std::nullopt;
   }

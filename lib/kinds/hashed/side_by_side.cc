@@ -91,11 +91,11 @@ std::vector<Group> distinct_segments(const Stores& inputs) {
 }
 
 void set_target(Output& output, const MergeOptions& options, double target) {
-  if (options.fpr && target > *options.fpr * (1 + 1e-9)) {
+  if (options.fpr && stated(output, target) > *options.fpr * (1 + 1e-9)) {
     fail(ErrorCode::refused,
          "the merged filter's rate would be up to {}, above <fpr {}>; build the inputs at a lower "
          "rate, or {}",
-         target, *options.fpr, one_filter(output));
+         stated(output, target), *options.fpr, one_filter(output));
   }
   output.contents.header.fpr = target;
 }
@@ -123,10 +123,10 @@ void write_side_by_side(Output& output, const Stores& inputs, const MergeOptions
   // The parts of one input's target add up to it only nearly.
   if (std::abs(target / largest - 1) < 1e-9) target = largest;
   const bool surprising = target > largest && target > kSurprisingRate * built * (1 + 1e-9);
-  if (target > kMaxFpr || (!options.fpr && surprising)) {
+  if (stated(output, target) > kMaxFpr || (!options.fpr && surprising)) {
     fail(ErrorCode::refused,
          "side by side, these filters would have a rate of up to {}; accept that with <fpr>, or {}",
-         target, one_filter(output));
+         stated(output, target), one_filter(output));
   }
   set_target(output, options, target);
   output.require_space(bytes);

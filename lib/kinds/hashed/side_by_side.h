@@ -18,6 +18,11 @@ Group group_of(const Store& store, const Segment& segment);
 // Without those that are empty or, unless repeats count, the same as an earlier one.
 std::vector<Group> distinct_segments(const Stores& inputs);
 
+// A rate of the output's, as users give and get it.
+inline double stated(const Output& output, double rate) {
+  return rate * probes_per_lookup(output.contents.header.scheme.rule);
+}
+
 // Notes the result's target rate, unless the options forbid it.
 void set_target(Output& output, const MergeOptions& options, double target);
 

@@ -31,6 +31,7 @@ class Options(Resources, total=False):
     bits_per_key: float
     probes: int
     min_keys: int
+    min_count: int
     except_file: Path
 
 

@@ -47,7 +47,7 @@ def build(
     column: str | Column,
     path: Path,
     *,
-    kind: Literal["bloom", "static"] = "bloom",
+    kind: Literal["bloom", "static"] | None = None,
     fpr: float | None = None,
     key: str | None = None,
     capacity: int | None = None,
@@ -60,6 +60,7 @@ def build(
     Each of `slices` tasks fills one range of pages within `memory` bytes. It is rounded up to a
     power of two, and is by default Spark's parallelism. If the job fails, the old file stays.
     """
+    kind = kind or ("static" if key == "domain" else "bloom")
     if kind not in ("bloom", "static"):
         raise ValueError(f"Spark builds the kinds bloom and static, not {kind!r}")
     path = os.path.abspath(path)
