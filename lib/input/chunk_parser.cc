@@ -164,7 +164,8 @@ void ChunkParser::put_record() {
   const u32* const starts = starts_.data<u32>() + record_;
   std::string_view line = text_.substr(starts[0], starts[1] - starts[0]);
   if (!dialect_->paths.empty()) {
-    line = trim(line);
+    if (line.ends_with('\n')) line.remove_suffix(1);
+    if (!is_tight(line)) line = trim(line);
     if (line.empty()) return;
     if (!json_) json_.emplace();
     ++batch_.report_->json_records;

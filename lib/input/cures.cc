@@ -40,8 +40,12 @@ std::string offer(const Reading& reading, std::vector<Choice> choices) {
     return choice.is_sure ? 0 : is_typed(key) ? 1 : has(key, ".") && !is_digit(key.back()) ? 2 : 3;
   };
   std::ranges::stable_sort(choices, {}, rank);
-  if (rank(choices.front()) != 4)
-    std::erase_if(choices, [&](const Choice& choice) { return rank(choice) == 4; });
+  if (choices.empty()) return "name its key";
+  const bool is_strict =
+      reading.scheme.rule != KeyRule::text && reading.scheme.rule != KeyRule::fold;
+  const int best = rank(choices.front());
+  const int worst = best == 4 ? 4 : is_strict && best <= 1 ? 1 : 3;
+  std::erase_if(choices, [&](const Choice& choice) { return rank(choice) > worst; });
   std::string text;
   for (const Choice& choice : std::span(choices).first(std::min(kMost, choices.size()))) {
     const bool ranges = choice.is_range || (is_address(choice.example) && has(choice.example, "/"));
@@ -51,7 +55,7 @@ std::string offer(const Reading& reading, std::vector<Choice> choices) {
     text += text.empty() ? "use " : ", or ";
     if (lacks && reading.purpose == Purpose::build && (ranges || !reading.rule_is_named))
       text += phrase("<key {}> ", to_string(rule));
-    text += choice.options;
+    text += choice.options + (choice.is_range ? " for ranges" : "");
     if (lacks && ranges && reading.purpose != Purpose::build)
       text += phrase(" on a filter built with <key ip>");
   }
@@ -109,6 +113,7 @@ std::string field_cure(const Reading& reading, const Table& table) {
                                                                 : table.delimiter == ',' ? ","
                                                                                          : "';'");
   return offer_columns(reading, table, [&](size_t column, std::string_view joint) {
+    if (table.delimiter == '\0' && !table.all_in(column, is_typed)) return std::string();
     return delimiter + phrase("<field {}{}{}>", column + 1, joint,
                               joint.empty() ? "" : std::to_string(column + 2));
   });
@@ -134,6 +139,7 @@ std::string header_cure(const Reading& reading, const Table& table) {
 }
 
 std::string table_cure(const Reading& reading, const Table& table) {
+  if (table.delimiter == '\0') return field_cure(reading, table);
   if (table.has_header()) return header_cure(reading, table);
   if (!table.may_have_header()) return field_cure(reading, table);
   return phrase("if its first row is a header, {}; if not, {}", header_cure(reading, table),

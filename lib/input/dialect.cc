@@ -112,16 +112,16 @@ class Decision {
   }
 
   void read_json() {
-    while (!has(trim_ascii(sample_.text()), "\n") && !sample_.text().ends_with('\n') &&
+    while (!has_any_of(trim_ascii(sample_.text()), "\r\n") && !sample_.text().ends_with('\n') &&
            sample_.extend())
       continue;
     for (const std::string& path : input_.json_fields) dialect_.paths.push_back(plain_path(path));
     const std::string_view text = trim(sample_.text());
-    const std::string first(text.substr(0, text.find('\n')));
+    const std::string first(text.substr(0, text.find_first_of("\r\n")));
     const bool opens = first.starts_with('{') || first.starts_with('[');
     dialect_.form =
         opens && JsonCutter().next(first + '\n') == 0 ? Form::json_documents : Form::json_lines;
-    dialect_.ends = LineEnds::lf;
+    dialect_.ends = LineEnds::lf_or_cr;
   }
 
   void read_fields() {

@@ -196,16 +196,13 @@ class Diagnosis {
 
   // Such as a log, or a list with notes.
   std::optional<Error> as_fields() const {
-    const Test starts_typed = [](std::string_view line) {
-      return is_typed(cut_token(line, kBlanks)) && !line.empty();
-    };
-    if (are_most(starts_typed)) {
-      Table table = blank_separated(lines_);
-      std::vector<std::string>& cells = table.rows.front().cells;
-      cells.erase(std::ranges::find_if_not(cells, is_typed), cells.end());
-      if (cells.empty()) cells.emplace_back("0");
-      return first(starts_typed, "is an address or a digest with more beside it",
-                   table_cure(reading_, table));
+    if (lines_.empty()) return std::nullopt;
+    const Table table = blank_separated(lines_);
+    const Test has_fields = [](std::string_view line) { return has_any_of(line, kBlanks); };
+    for (size_t column = 0; are_most(has_fields) && column < table.width(); ++column) {
+      if (table.all_in(column, is_typed))
+        return first(has_fields, "is an address or a digest with more beside it",
+                     table_cure(reading_, table));
     }
     const Test starts_digest = [](std::string_view line) {
       return is_digest(cut_token(line, ":")) && !line.empty();

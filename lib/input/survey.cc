@@ -43,7 +43,8 @@ std::string column_key(std::string_view name) {
 }
 
 bool is_data(std::string_view cell) {
-  return !cell.empty() && (is_digit(cell.front()) || is_typed(cell) || is_url(cell));
+  return !cell.empty() &&
+         (is_digit(cell.front()) || cell.front() == '=' || is_typed(cell) || is_url(cell));
 }
 
 // As in a sentence or in a URL, and not as between cells.

@@ -29,25 +29,6 @@ Fault to_ascii(std::string_view& name, StringPool& pool) {
 
 }  // namespace
 
-bool are_bare_names(std::string_view lines) {
-  // Without branches, so that it compiles to vector code. Logs have names with "+" and "=".
-  const auto is = [](char c, char wanted) { return static_cast<u8>(c == wanted); };
-  const auto is_stray = [&](char c) {
-    return static_cast<u8>(static_cast<u8>(c - 'a') > 25) &
-           static_cast<u8>(static_cast<u8>(c - '0') > 9) &
-           static_cast<u8>(static_cast<u8>(c - '-') > 1) &
-           ((is(c, '_') | is(c, '+') | is(c, '=') | is(c, '\n') | is(c, '\r')) ^ 1);
-  };
-  if (lines.empty() || lines.front() == '.') return false;
-  u8 strays = is_stray(lines.front());
-  for (size_t i = 1; i < lines.size(); ++i) {
-    const char before = lines[i - 1];
-    strays |= is_stray(lines[i]) |
-              (is(lines[i], '.') & (is(before, '.') | is(before, '\n') | is(before, '\r')));
-  }
-  return strays == 0;
-}
-
 Fault make_canonical(std::string_view& name, StringPool& pool) {
   if (const size_t colon = name.find(':'); colon != kNowhere) {
     if (Interval values; !has_any_of(name, " \t,;") && parse_addresses(name, values) == nullptr &&
@@ -67,7 +48,7 @@ Fault make_canonical(std::string_view& name, StringPool& pool) {
   char* const lower = pool.take(name.size());
   kernels().lower_ascii(name, lower);
   name = {lower, name.size()};
-  if (!are_bare_names(name)) return kNotName;
+  if (!kernels().are_bare_names(name)) return kNotName;
   if (name.ends_with('.')) name.remove_suffix(1);
   for (std::string_view rest = name; rest.size() > kLongestLabel;) {
     if (cut_token(rest, ".").size() > kLongestLabel) return kNotName;

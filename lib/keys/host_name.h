@@ -10,9 +10,6 @@ inline constexpr Fault kNotName =
     "is not a host name[; if the line holds more, pick it with <field>]";
 inline constexpr size_t kLongestLabel = 63;
 
-// Of lines in lower case: whether each is a canonical name, but for its length and a last dot.
-bool are_bare_names(std::string_view lines);
-
 // Takes a name or an address, perhaps with a port. The result lies in the pool.
 Fault make_canonical(std::string_view& name, StringPool& pool);
 

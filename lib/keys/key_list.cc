@@ -82,7 +82,7 @@ void KeyList::parse(Texts texts, Purity purity, std::span<const Skip> refused) {
       break;
     case KeyRule::domain:
     case KeyRule::host:
-      parse_names(texts, purity == Purity::tight && are_bare_names(lower_tight(texts)));
+      parse_names(texts, purity == Purity::tight && kernels().are_bare_names(lower_tight(texts)));
       break;
     case KeyRule::hex:
       parse_digests(texts);
@@ -158,7 +158,7 @@ void KeyList::parse_digests(Texts texts) {
   }
 }
 
-Fault KeyList::parse_name(std::string_view& text) {
+[[gnu::noinline]] Fault KeyList::parse_name(std::string_view& text) {
   Names names;
   const Fault fault = find_names(trim(text), names);
   if (fault != nullptr && (fault != kAllowRule || !options_.takes_allow_rules)) return fault;
@@ -176,16 +176,17 @@ void KeyList::parse_names(Texts texts, bool bare) {
   std::string_view* const names = bytes_.data();
   size_t count = 0;
   for (u32 item = 0; item < texts.size(); ++item) {
-    std::string_view name = texts[item];
-    const bool fits = name.size() - 1 < kLongestLabel;
-    if (fits) name = bare ? names[item] : lower(name);
-    if (fits && (bare || (are_bare_names(name) && !has_any_of(name, "\r\n")))) [[likely]] {
-      name.remove_suffix(name.back() == '.' ? 1 : 0);
-    } else if (const Fault fault = parse_name(name = texts[item])) {
+    const std::string_view text = texts[item];
+    const bool fits = text.size() - 1 < kLongestLabel;
+    const char* const lowered = !fits ? nullptr : bare ? names[item].data() : lower(text).data();
+    if (fits && (bare || (kernels().are_bare_names({lowered, text.size()}) &&
+                          text.find('\n') == kNowhere && text.find('\r') == kNowhere))) [[likely]] {
+      names[count++] = {lowered, text.size() - (text.back() == '.' ? 1 : 0)};
+    } else if (const Fault fault = parse_name(names[count] = text)) {
       skips_.push_back({item, fault});
-      continue;
+    } else {
+      ++count;
     }
-    names[count++] = name;
   }
 }
 

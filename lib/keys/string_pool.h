@@ -6,16 +6,18 @@
 #include <string_view>
 #include <utility>
 
-#include "base/numbers.h"
+#include "simd/kernels.h"
 
 namespace bitsieve {
 
-// Room for the rewritten texts of one batch. They stay in place until clear().
+// Room for the rewritten texts of one batch. They stay in place until clear(). After what take()
+// and copy() give, kTextPadding bytes can be read.
 class StringPool {
  public:
   char* take(size_t size) {
-    if (blocks_.empty() || used_ + size > blocks_.back().size()) [[unlikely]] {
-      blocks_.emplace_back(std::max(size, std::min(kLargestBlock, 256 + 2 * used_)), '\0');
+    if (blocks_.empty() || used_ + size + kTextPadding > blocks_.back().size()) [[unlikely]] {
+      blocks_.emplace_back(std::max(size + kTextPadding, std::min(kLargestBlock, 256 + 2 * used_)),
+                           '\0');
       used_ = 0;
     }
     return blocks_.back().data() + std::exchange(used_, used_ + size);

@@ -31,7 +31,6 @@ void Lookup::answer(const KeyView& keys, bool rare_vowels, bool* hits, u64 first
 
 [[gnu::noinline]] void Lookup::answer_with_parents(const KeyView& names, bool* hits,
                                                    u64 first) const {
-  std::fill_n(hits, names.size, false);
   std::array<bool, kBatchKeys> found;
   for (Parents parents(names); parents.next(); first += parents.keys().size) {
     test(parents.keys(), found.data(), first);

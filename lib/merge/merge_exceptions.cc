@@ -15,7 +15,9 @@ class CellProbe {
     const auto halves = std::bit_cast<std::array<u64, 2>>(from_big_endian(stored));
     bool hit = false;
     if (scheme.rule == KeyRule::domain) {
-      Lookup(store).answer({1, &stored}, false, &hit, 0);  // An exception may cover it.
+      StringPool pool;
+      const std::string_view name = pool.copy(stored);
+      Lookup(store).answer({1, &name}, false, &hit, 0);  // An exception may cover it.
     } else {
       store.test(buffer_.hash(scheme, values ? KeyView{1, nullptr, &halves[0], &halves[1]}
                                              : KeyView{1, &stored}),

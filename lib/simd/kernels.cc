@@ -31,6 +31,8 @@ constexpr Kernels kKernels = {
     .find_bits = find_bits,
     .find_lines = find_lines,
     .lower_ascii = lower_ascii,
+    .are_bare_names = are_bare_names,
+    .find_dots = find_dots,
     .match_bytes = match_bytes,
 };
 

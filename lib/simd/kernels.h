@@ -54,6 +54,12 @@ struct Kernels {
   LineScan (*find_lines)(std::string_view text, LineEnds kind, u32* ends);
   // Copies text with its ASCII capitals in lower case. It needs no padding.
   void (*lower_ascii)(std::string_view text, char* out);
+  // Whether lines have only labels, of small letters, digits and "-_+=", with one dot between two
+  // and
+  // perhaps after the last.
+  bool (*are_bare_names)(std::string_view lines);
+  // Writes a bit for each dot among the first 64 bytes of each.
+  void (*find_dots)(std::span<const std::string_view> texts, u64* dots);
   // For each 64 bytes, writes a word for each of the four `wanted` bytes, with a bit for each
   // match.
   void (*match_bytes)(std::string_view text, const char* wanted, u64* masks);

@@ -111,6 +111,32 @@ inline void lower_ascii(std::string_view text, char* out) {
   lower_within(text, out);
 }
 
+inline bool are_bare_names(std::string_view lines) {
+  u64 strays = 0;
+  u64 after_break = 1;
+  for (size_t at = 0; at < lines.size(); at += 64) {
+    const char* const block = lines.data() + at;
+    const u64 dots = bits_equal(block, '.');
+    const u64 breaks = dots | bits_equal(block, '\n') | bits_equal(block, '\r');
+    const u64 known = bits_where(block, [](auto v) HWY_ATTR {
+      const auto is = [v](std::int8_t c) HWY_ATTR { return hn::Eq(v, hn::Set(Chars(), c)); };
+      const auto between = [v](std::int8_t low, std::int8_t high) HWY_ATTR {
+        return hn::And(hn::Gt(v, hn::Set(Chars(), low - 1)), hn::Lt(v, hn::Set(Chars(), high + 1)));
+      };
+      return hn::Or(hn::Or(between('a', 'z'), between('0', '9')),
+                    hn::Or(hn::Or(is('-'), is('_')), hn::Or(is('+'), is('='))));
+    });
+    strays |= (~(known | breaks) | (dots & (breaks << 1 | after_break))) & bits_within(lines, at);
+    after_break = breaks >> 63;
+  }
+  return strays == 0 && !lines.empty();
+}
+
+inline void find_dots(std::span<const std::string_view> texts, u64* dots) {
+  for (const std::string_view text : texts)
+    *dots++ = bits_equal(text.data(), '.') & bits_within(text, 0);
+}
+
 inline void match_bytes(std::string_view text, const char* wanted, u64* masks) {
   const char a = wanted[0];
   const char b = wanted[1];

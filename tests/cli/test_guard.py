@@ -51,6 +51,7 @@ REFUSED = [
         "--key hex",
         ("--key hex", [DIGEST]),
     ),
+    (f"   12  {DIGEST}  a b\n", "--key hex --field 2", ("--key hex", [DIGEST])),
     (f"{DIGEST}:hunter2\n", "--delimiter : --field 1", ("", [DIGEST])),
     (
         f"%%%% HASHDEEP-1.0\n%%%% size,sha1,filename\n## From: /\n##\n5,{DIGEST},a\n",

@@ -132,8 +132,14 @@ def ribbon_holds(page, code, h, k, salt):
     z = carry((x + y) * 0x27D4EB2F)
     w = carry((y + z) * 0x165667B1)
     s = min(max((y >> 12) * (groups - 1) >> 20, 1), groups - 3) - 1
+    head = 8 if most >= 32 and r >= 8 else 0
+
+    def word_at(g, c):
+        rest = (groups - 1) * head + g * (r - head) + min(g, wide)
+        return 2 * ((g * head if c < head else rest) + c)
+
     for c in range(r + (s + 4 <= wide)):
-        words = (2 * (g * r + min(g, wide) + c) for g in range(s, s + 4))
+        words = (word_at(g, c) for g in range(s, s + 4))
         bits = number(b"".join(page[at : at + 2] for at in words)) & (w << 32 | z)
         if bits.bit_count() % 2 != (y << 32 | x) >> c & 1:
             return False

@@ -74,7 +74,7 @@ TEST_P(EveryRibbonTarget, SolvesToTheSameWordsInAnyOrder) {
       const u8* const page = ours.data() + kPageBytes;
       for (const u64 hash : hashes) ASSERT_TRUE(ribbon_has(page, geometry, hash));
       // No answer may rest on another page, so a damaged one after it cannot matter.
-      EXPECT_LE(RibbonPage(code >> kSeedBits, width).offset((code >> kSeedBits) - 1) + width,
+      EXPECT_LE(RibbonPage(code >> kSeedBits, width).offset((code >> kSeedBits) - 1, width),
                 kRibbonWords);
     }
     EXPECT_GT(solved, 0) << keys;

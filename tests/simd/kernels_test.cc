@@ -164,6 +164,30 @@ TEST_P(EveryTarget, LowersOnlyAsciiCapitals) {
   }
 }
 
+TEST_P(EveryTarget, KnowsBareNamesAndTheirDots) {
+  int bare = 0;
+  for (size_t round = 0; round < 3000; ++round) {
+    std::string text(1 + round % 150 + kTextPadding, '\0');
+    for (char& c : text)
+      c = random_() % 200 == 0 ? static_cast<char>(random_())
+                               : "abmyz0159-_+=..\r\nabcdefghijklmnop"[random_() % 32];
+    const std::string_view lines(text.data(), text.size() - kTextPadding);
+    const std::string whole = "\n" + std::string(lines);
+    const bool expected =
+        whole.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_+=.\r\n") ==
+            std::string::npos &&
+        std::ranges::none_of(std::array{"..", "\n.", "\r."}, [&](const char* pair) {
+          return whole.find(pair) != std::string::npos;
+        });
+    ASSERT_EQ(simd_.are_bare_names(lines), expected) << lines;
+    bare += expected ? 1 : 0;
+    u64 dots = 0;
+    simd_.find_dots({&lines, 1}, &dots);
+    for (size_t i = 0; i < 64; ++i) ASSERT_EQ(dots >> i & 1, i < lines.size() && lines[i] == '.');
+  }
+  EXPECT_GT(bare, 500);
+}
+
 INSTANTIATE_TEST_SUITE_P(Kernels, EveryTarget,
                          testing::ValuesIn(supported_kernels().begin(), supported_kernels().end()),
                          [](const auto& target) { return std::string(target.param->name); });

@@ -11,13 +11,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace bitsieve::HWY_NAMESPACE {
 
-// Calls `work` with the width as a constant, or with 0 for those of rates below 1e-9.
+// Calls `work` with the width as a constant, or with 0 for any that is split.
 template <class Work>
 auto with_width(Geometry geometry, Work work) {
   if (geometry.width == 8) return work.template operator()<8>();
   if (geometry.width == 16) return work.template operator()<16>();
-  if (geometry.width == 24) return work.template operator()<24>();
-  return geometry.width == 32 ? work.template operator()<32>() : work.template operator()<0>();
+  return geometry.width == 24 ? work.template operator()<24>() : work.template operator()<0>();
 }
 
 #if HWY_TARGET == HWY_SCALAR
@@ -53,22 +52,29 @@ bool ribbon_test_one(const u8* pages, Geometry geometry, u64 hash) {
   const RibbonPage page(code >> kSeedBits, width);
   const Equation equation(hash, code, geometry);
   const hn::CappedTag<u16, kWidth != 0 && kWidth % 16 == 0 ? 16 : 8> tag;
+  const u64 used = (u64{1} << page.columns_from(equation.start)) - 1;
   u64 wrong = equation.fingerprint;
   for (size_t column = 0; column < width; column += hn::Lanes(tag)) {
     const auto sums = products(
-        tag, reinterpret_cast<const u16*>(pages) + number * kRibbonWords + column,
-        [&](u32 i) { return page.offset(equation.start + i); },
+        tag, reinterpret_cast<const u16*>(pages) + number * kRibbonWords,
+        [&](u32 i) { return page.offset(equation.start + i, column); },
         [&](u32 i) HWY_ATTR { return hn::Set(tag, equation.coefficients >> 16 * i); });
     wrong ^= bits_of(tag, is_odd(tag, sums)) << column;
+    if (kWidth == 0 && column == 0 && static_cast<u8>(wrong & used) != 0) return false;
   }
-  return (wrong & ((u64{1} << page.columns_from(equation.start)) - 1)) == 0;
+  return (wrong & used) == 0;
 }
 
 inline constexpr size_t kBlock = 16;
 
+enum class Columns { all, head, rest };
+// Where the pages are likely to be. A prefetch that comes too early pushes out what is in use.
+enum class Reach { own_cache, shared_cache, memory };
+
 // Keys go through the steps in blocks. Each step works on another block than the one before it, so
-// that none waits for memory, or for its own stores. `kWidth` is 0 for any, and `kFar` prefetches.
-template <u32 kWidth, bool kFar>
+// that none waits for memory, or for its own stores. It tests `kWidth` columns, or with 0 any
+// number.
+template <u32 kWidth, Reach kReach, Columns kPart = Columns::all>
 class RibbonPipeline {
  public:
   RibbonPipeline(const u8* pages, Geometry geometry)
@@ -117,9 +123,10 @@ class RibbonPipeline {
  private:
   static constexpr u32 kPlane = 16;  // Columns go this many at a time, and the last eight alone.
   static constexpr u32 kMostPlanes = 4;
-  // The steps that read a key's code and its words. Memory needs some 64 keys' time.
-  static constexpr size_t kCodes = kFar ? 3 : 1;
-  static constexpr size_t kLag = kCodes + (kFar ? 7 : 3);
+  static constexpr bool kFar = kReach != Reach::own_cache;
+  // The steps that read a key's code, and its words.
+  static constexpr size_t kCodes = 1 + static_cast<size_t>(kReach);
+  static constexpr size_t kLag = kCodes + (kFar ? 5 + static_cast<size_t>(kReach) : 3);
 
   struct alignas(kLineBytes) Block {
     u64 hashes[kBlock];
@@ -134,7 +141,13 @@ class RibbonPipeline {
   };
 
   u32 width() const {
-    return kWidth != 0 ? kWidth : geometry_.width;
+    return kWidth != 0 ? kWidth : geometry_.width - kHeadColumns;
+  }
+  u32 page_width() const {
+    return kPart == Columns::all ? kWidth : geometry_.width;
+  }
+  u32 end_column() const {
+    return kPart == Columns::rest ? kHeadColumns + width() : kWidth;
   }
 
   HWY_INLINE void find_pages(Block& block, const u64* keys, bool mixes, u64 salt) const {
@@ -176,13 +189,13 @@ class RibbonPipeline {
       put(y, block.fingerprint[1] + i);
       // For numbers this small, a float's quotient has the right whole part.
       const Half others = hn::Sub(groups_of(code), all(1));
-      const u32 room = kRibbonWords - width();
+      const u32 room = kRibbonWords - page_width();
       const auto quotient = hn::Div(hn::Set(floats, static_cast<float>(room)),
                                     hn::ConvertTo(floats, hn::BitCast(ints, others)));
       const Half columns =
-          hn::Min(hn::BitCast(kHalves, hn::ConvertTo(ints, quotient)), all(width()));
+          hn::Min(hn::BitCast(kHalves, hn::ConvertTo(ints, quotient)), all(end_column()));
       put(columns, block.columns + i);
-      put(hn::IfThenZeroElse(hn::Eq(columns, all(width())),
+      put(hn::IfThenZeroElse(hn::Eq(columns, all(end_column())),
                              hn::Sub(all(room), hn::Mul(columns, others))),
           block.wide + i);
     }
@@ -191,8 +204,9 @@ class RibbonPipeline {
   HWY_INLINE void address(Block& block) const {
     for (size_t i = 0; i < kBlock; i += hn::Lanes(kHalves)) {
       const Half y = hn::Load(kHalves, block.fingerprint[1] + i);
+      const Half x = hn::Load(kHalves, block.fingerprint[0] + i);
       Half z, w;
-      coefficients_of(hn::Load(kHalves, block.fingerprint[0] + i), y, z, w);
+      coefficients_of(x, y, z, w);
       const auto put_twice = [&](Half both, u32* low, u32* high) HWY_ATTR {
         put(hn::Or(hn::ShiftLeft<16>(both), hn::And(both, all(0xffff))), low + i);
         put(hn::Or(hn::ShiftRight<16>(both), hn::AndNot(all(0xffff), both)), high + i);
@@ -200,10 +214,22 @@ class RibbonPipeline {
       put_twice(z, block.coefficients[0], block.coefficients[1]);
       put_twice(w, block.coefficients[2], block.coefficients[3]);
 
-      const Half columns = hn::Load(kHalves, block.columns + i);
-      const Half wide = hn::Load(kHalves, block.wide + i);
-      const Half start = start_of(y, groups_of(hn::Load(kHalves, block.codes + i)));
-      Half narrow = hn::Mul(start, columns);
+      Half columns = hn::Load(kHalves, block.columns + i);
+      Half wide = hn::Load(kHalves, block.wide + i);
+      const Half groups = groups_of(hn::Load(kHalves, block.codes + i));
+      const Half start = start_of(y, groups);
+      Half narrow = hn::Zero(kHalves);
+      if constexpr (kPart == Columns::rest) {
+        // A page that is too full to have a head has nothing more to test.
+        const auto is_split = hn::Gt(columns, all(kHeadColumns - 1));
+        narrow = hn::IfThenElseZero(is_split, hn::Mul(groups, all(kHeadColumns)));
+        wide = hn::IfThenElseZero(is_split, wide);
+        columns = hn::IfThenElseZero(is_split, hn::Sub(columns, all(kHeadColumns)));
+        put(hn::Or(hn::ShiftRight<kHeadColumns>(x), hn::ShiftLeft<32 - kHeadColumns>(y)),
+            block.fingerprint[0] + i);
+        put(hn::ShiftRight<kHeadColumns>(y), block.fingerprint[1] + i);
+      }
+      narrow = hn::Add(narrow, hn::Mul(start, columns));
       for (u32 group = 0; group < kSpan; ++group, narrow = hn::Add(narrow, columns))
         put(hn::Add(narrow, hn::Min(hn::Add(start, all(group)), wide)), block.offsets[group] + i);
       const Half beyond = hn::Sub(hn::Add(start, all(kSpan - 1)), wide);
@@ -306,17 +332,53 @@ class RibbonPipeline {
   Geometry geometry_;
 };
 
+// Tests the other columns of a split page, for the keys that its head has let through.
+inline void test_rest(const u8* pages, Geometry geometry, const u64* salt,
+                      std::span<const u64> keys, bool* hits) {
+  constexpr size_t kTile = 2048;
+  std::array<u64, kTile + kBlock> left;
+  std::array<bool*, kTile + 1> owners;
+  std::array<bool, kTile + kBlock> passed;
+  for (size_t at = 0; at < keys.size();) {
+    size_t count = 0;
+    for (; at < keys.size() && count < kTile; count += hits[at++] ? 1 : 0) {
+      left[count] = keys[at];
+      owners[count] = hits + at;
+    }
+    if (count == 0) return;
+    std::fill_n(&left[count], kBlock, left[0]);
+    const auto run = [&]<u32 kWidth>() {
+      RibbonPipeline<kWidth, Reach::memory, Columns::rest>(pages, geometry)
+          .run(left.data(), ceil_div(count, kBlock), salt, passed.data());
+    };
+    geometry.width == 32   ? run.operator()<24>()
+    : geometry.width == 40 ? run.operator()<32>()
+                           : run.operator()<0>();
+    for (size_t i = 0; i < count; ++i) *owners[i] = passed[i];
+  }
+}
+
 // Returns how many keys it has answered.
 inline size_t test_blocks(const u8* pages, Geometry geometry, const u64* salt,
                           std::span<const u64> keys, bool* hits) {
-  constexpr u32 kCachedPages = 128;
+  constexpr u32 kOwnCachePages = 128;
+  constexpr u32 kSharedCachePages = 8192;
   const size_t blocks = keys.size() / kBlock;
   if (blocks == 0) return 0;
   with_width(geometry, [&]<u32 kWidth>() {
-    if (geometry.pages < kCachedPages)
-      return RibbonPipeline<kWidth, kWidth == 0>(pages, geometry)
-          .run(keys.data(), blocks, salt, hits);
-    RibbonPipeline<kWidth, true>(pages, geometry).run(keys.data(), blocks, salt, hits);
+    constexpr u32 kFirst = kWidth != 0 ? kWidth : kHeadColumns;
+    constexpr Columns kPart = kWidth != 0 ? Columns::all : Columns::head;
+    const auto run = [&]<Reach kReach>() {
+      RibbonPipeline<kFirst, kReach, kPart>(pages, geometry).run(keys.data(), blocks, salt, hits);
+    };
+    if (geometry.pages < kOwnCachePages) {
+      run.template operator()<Reach::own_cache>();
+    } else if (kFirst == 8 && geometry.pages < kSharedCachePages) {
+      run.template operator()<kFirst == 8 ? Reach::shared_cache : Reach::memory>();
+    } else {
+      run.template operator()<Reach::memory>();
+    }
+    if (kWidth == 0) test_rest(pages, geometry, salt, keys.first(blocks * kBlock), hits);
   });
   return blocks * kBlock;
 }

@@ -24,21 +24,30 @@ inline const u64* ribbon_table(const u8* pages, const Geometry& geometry) {
   return reinterpret_cast<const u64*>(pages - round_up(u64{8} * geometry.pages, kPageBytes));
 }
 
+// A wide page keeps its first columns apart, so that most absent keys read only those.
+inline constexpr u32 kHeadColumns = 8;
+inline constexpr u32 kLeastSplitWidth = 32;
+
 // How a page's words are shared out: a fuller page has fewer columns. The last group has room for
 // the segment's whole width, so that no vector load leaves the page.
 struct RibbonPage {
   constexpr RibbonPage(u32 group_count, u32 width)
       : groups(group_count),
         columns(std::min(width, (kRibbonWords - width) / (groups - 1))),
-        wide(columns == width ? 0 : kRibbonWords - width - columns * (groups - 1)) {}
+        wide(columns == width ? 0 : kRibbonWords - width - columns * (groups - 1)),
+        head(width >= kLeastSplitWidth && columns >= kHeadColumns ? kHeadColumns : 0) {}
 
-  constexpr u32 offset(u32 group) const { return group * columns + std::min(group, wide); }
+  constexpr u32 offset(u32 group, u32 column) const {
+    if (column < head) return group * head + column;
+    return (groups - 1) * head + group * (columns - head) + std::min(group, wide) + column;
+  }
   // Those that all the groups of an equation have.
   constexpr u32 columns_from(u32 start) const { return columns + (start + kSpan <= wide ? 1 : 0); }
 
   u32 groups;
   u32 columns;
   u32 wide;  // So many groups at the start have one column more.
+  u32 head;
 };
 
 inline constexpr u32 kRibbonFactors[] = {0x9e3779b1, 0x85ebca6b, 0xc2b2ae35, 0x27d4eb2f,
@@ -77,7 +86,7 @@ inline bool ribbon_has(const u8* pages, Geometry geometry, u64 hash) {
   for (u32 column = 0; column < page.columns_from(equation.start); ++column) {
     u64 unknowns = 0;
     for (u32 i = 0; i < kSpan; ++i) {
-      const u64 word = number * kRibbonWords + page.offset(equation.start + i) + column;
+      const u64 word = number * kRibbonWords + page.offset(equation.start + i, column);
       unknowns |= u64{load<u16>(pages + 2 * word)} << (kGroupSlots * i);
     }
     if (((std::popcount(unknowns & equation.coefficients) ^ equation.fingerprint >> column) & 1) !=

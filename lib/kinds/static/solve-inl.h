@@ -166,7 +166,6 @@ class RibbonSolver {
     std::array<u64, 64> known{};
     for (u32 group = groups_; group-- != 0;) {
       const u32* const pivots = pivots_ + size_t{group} * kPlanes * kGroupSlots;
-      u16* const out = words + page.offset(group);
       for (u32 column = 0, end = page.columns + (page.wide != 0 ? 1 : 0); column < end; ++column) {
         const u64 later = known[column] << kGroupSlots;
         u64 word = 0;
@@ -179,7 +178,7 @@ class RibbonSolver {
           word |= bits_of(kHalves, is_odd(kHalves, sum)) << i;
         }
         known[column] = later | word;
-        if (column < page.columns || group < page.wide) out[column] = word;
+        if (column < page.columns || group < page.wide) words[page.offset(group, column)] = word;
       }
     }
   }
