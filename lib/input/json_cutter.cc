@@ -35,8 +35,7 @@ size_t JsonCutter::next(std::string_view text, size_t commas_from) {
 
 std::string JsonCutter::closers() const {
   std::string closers;
-  for (auto level = levels_.rbegin(); level != levels_.rend(); ++level)
-    closers += level->bracket == '[' ? ']' : '}';
+  for (const Level& level : levels_) closers.insert(0, 1, level.bracket == '[' ? ']' : '}');
   return closers;
 }
 

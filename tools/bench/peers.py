@@ -194,9 +194,8 @@ def published() -> None:
     generate("names.txt", "keygen names 1e7 1e6")
     generate("asked.txt", "keygen names 2e7 1e7")
     generate("events.json", "keygen events 2e7 3.7e6")
-    shell(
-        "bitsieve build -o t.bsf --fpr 1e-9 names.txt; bitsieve build -o d.bsf --key domain names.txt"
-    )
+    shell("bitsieve build -o t.bsf --fpr 1e-9 names.txt")
+    shell("bitsieve build -o d.bsf --key domain names.txt")
     join = (
         "select count(*) from read_ndjson('events.json', columns={dns: 'struct(rrname text)'}) "
         "where dns.rrname in (from read_csv('names.txt', header=false, columns={name: 'text'}))"

@@ -373,10 +373,10 @@ inline size_t test_blocks(const u8* pages, Geometry geometry, const u64* salt,
     };
     if (geometry.pages < kOwnCachePages) {
       run.template operator()<Reach::own_cache>();
-    } else if (kFirst == 8 && geometry.pages < kSharedCachePages) {
-      run.template operator()<kFirst == 8 ? Reach::shared_cache : Reach::memory>();
-    } else {
+    } else if (kFirst != 8 || geometry.pages >= kSharedCachePages) {
       run.template operator()<Reach::memory>();
+    } else if constexpr (kFirst == 8) {
+      run.template operator()<Reach::shared_cache>();
     }
     if (kWidth == 0) test_rest(pages, geometry, salt, keys.first(blocks * kBlock), hits);
   });

@@ -79,7 +79,7 @@ class Filler {
     constexpr u64 kMostBuckets = 512;
     const unsigned threads = hashes.bytes() < 64 * kKiB ? 1 : budget_.threads;
     for (unsigned i = 0; i < threads; ++i)
-      lanes_.emplace_back(Buckets(fill_, most_), PageSolver(ribbon_geometry(fill_.entry)));
+      lanes_.push_back({Buckets(fill_, most_), PageSolver(ribbon_geometry(fill_.entry))});
     windows_.resize(slots_for(threads));
     const u64 fitting =
         budget_.of(share::kWindows) / threads / (8 * Buckets::room_for(most_) + 2 * kPageBytes);

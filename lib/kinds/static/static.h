@@ -55,7 +55,7 @@ class StaticKind final : public KindOps {
   void merge(Output& output, const Stores& inputs, const MergeOptions& options) const override;
   void write_slice(const SliceSpec& slice, const Partitioner& hashes,
                    Output& output) const override;
-  void join_slices(const BuildSpec& spec, u64 keys, std::span<const fs::path> slices,
+  void join_slices(const BuildSpec& spec, u64 keys, std::span<const fs::path> paths,
                    Output& output) const override;
 };
 
