@@ -12,6 +12,13 @@ class WideCount {
   WideCount() = default;
   explicit WideCount(u128 n) : low_(n) {}
 
+  // Of a set whose last member has this rank.
+  static WideCount of_rank(u128 last) {
+    WideCount count;
+    count.add({0, last});
+    return count;
+  }
+
   void add(const Interval& interval) {
     low_ += interval.last - interval.first + 1;
     everything_ = low_ == 0;  // Intervals are disjoint, so the sum wraps only at 2^128.
@@ -24,6 +31,12 @@ class WideCount {
     return sum;
   }
 
+  // Less a subset.
+  WideCount operator-(const WideCount& other) const {
+    WideCount rest(low_ - other.low_);
+    rest.everything_ = everything_ && !other.everything_ && other.low_ == 0;
+    return rest;
+  }
   Count count() const;
 
  private:

@@ -43,6 +43,7 @@ constexpr size_t kBytes = 48;
 static_assert(row_end_at(1) == at::kDirectory + 2 * row::kBytes - 8);
 
 constexpr u32 kSaltedFlag = 1;
+constexpr u32 kPackedFlag = 2;
 
 // No file is this large, and sums of a few such numbers cannot overflow.
 constexpr u64 kMaxOffset = u64{1} << 60;
@@ -98,7 +99,7 @@ std::array<std::pair<size_t, size_t>, 3> spare_ranges(unsigned segments) {
 void encode_header(const Header& header, u8* page) {
   std::copy(kMagic.begin(), kMagic.end(), page);
   store(page + at::kVersion, kFormatVersion);
-  store(page + at::kFlags, header.salted ? kSaltedFlag : 0);
+  store(page + at::kFlags, (header.salted ? kSaltedFlag : 0) | (header.packed ? kPackedFlag : 0));
   store(page + at::kKind, header.kind);
   store(page + at::kRule, header.scheme.rule);
   store(page + at::kHash, header.scheme.hash);
@@ -127,7 +128,7 @@ Header decode_header(const u8* page) {
     fail(ErrorCode::unsupported, "format version {} needs a newer release of Bitsieve", version);
   }
   const u32 flags = load<u32>(page + at::kFlags);
-  if ((flags & ~kSaltedFlag) != 0) {
+  if ((flags & ~(kSaltedFlag | kPackedFlag)) != 0) {
     fail(ErrorCode::unsupported, "unknown flags {}; the file needs a newer release of Bitsieve",
          flags);
   }
@@ -138,7 +139,8 @@ Header decode_header(const u8* page) {
                  load<Funnel>(page + at::kFunnel), load<u64>(page + at::kSeed)},
       .accuracy = static_cast<Accuracy>(page[at::kAccuracy]),
       .shard = page[at::kShard] != 0,
-      .salted = flags == kSaltedFlag,
+      .salted = (flags & kSaltedFlag) != 0,
+      .packed = (flags & kPackedFlag) != 0,
       .fpr = load<double>(page + at::kFpr),
       .built_fpr = exact ? 0 : load<double>(page + at::kLastRankOrBuiltFpr),
       .last_rank = exact ? load<u128>(page + at::kLastRankOrBuiltFpr) : 0,

@@ -47,6 +47,7 @@ struct Header {
   Accuracy accuracy = Accuracy::exact;
   bool shard = false;   // Built to a plan, so a union must OR it.
   bool salted = false;  // Some segment has a salt.
+  bool packed = false;  // A `ranges` file is in its second encoding.
   double fpr = 0;
   double built_fpr = 0;  // Of filters side by side: the largest target that any was built with.
   u128 last_rank = 0;    // Of a `ranges` file: its number of members, less one.
@@ -61,8 +62,9 @@ struct SegmentEntry {
   u64 cells = 0;
   u64 capacity = 0;    // Approximate kinds: the keys that it was sized for.
   u64 first_page = 0;  // Bitmap and tally: its first value over the cells in a page.
-  u64 limit = 0;       // The key count at which it takes no more.
-  double fpr = 0;      // Its share of the file's target.
+  u64 limit =
+      0;  // The key count at which it takes no more; or a `ranges` segment's pages of members.
+  double fpr = 0;  // Its share of the file's target.
   unsigned k = 0;
   u32 salt = 0;            // 0: none.
   unsigned cell_bits = 1;  // Not stored: it follows from the kind.

@@ -4,7 +4,7 @@
 #include "format/foreign.h"
 #include "interop/roaring.h"
 #include "kinds/dense/dense.h"
-#include "kinds/ranges/ranges.h"
+#include "kinds/ranges/ranges_writer.h"
 
 namespace bitsieve {
 namespace {
@@ -162,13 +162,11 @@ void read_any(ForeignFile& source, std::optional<Funnel> funnel, Output& output)
   output.contents.header = {narrow ? Kind::bitmap : Kind::ranges, {KeyRule::integer, Hash::none}};
   if (!span) return;
   if (narrow) return import_as_bitmap(source, kWide, *span, output);
-  Spool spool(output.budget(), output.budget().of(share::kResult));
-  IntervalRun run(spool);
+  RangesWriter writer(output);
   read_containers(source, kWide, [&](const Container& container) {
-    container.each_run([&](const Interval& values) { run.append(values); });
+    container.each_run([&](const Interval& values) { writer.append(values); });
   });
-  run.close();
-  write_ranges(output, run);
+  writer.finish();
 }
 
 template <bool kWide>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "base/count.h"
 #include "kinds/table.h"
@@ -25,7 +26,10 @@ SegmentInfo describe_entry(const KindOps& kind, const KeyScheme& scheme,
   info.salt = entry.salt;
   info.capacity = scheme.is_hashed() ? entry.capacity : entry.cells;
   info.fpr_target = entry.fpr;
-  if (const auto values = kind.values(entry)) info.range = interval_text(scheme.rule, *values);
+  if (const auto values = kind.values(entry)) {
+    info.range = interval_text(scheme.rule, *values);
+    info.span = static_cast<double>(entry.cells);
+  }
   return info;
 }
 
@@ -71,10 +75,27 @@ SegmentInfo describe_segment(const Store& store, unsigned index) {
   const double summed = ratio(info.bits_set, entry.cells);
   info.fill = summed;
   kind.describe(store, entry, sums, info);
+  if (!kind.facts.in_place) return info;
   // The sums of wider cells show where the keys are, but not how many cells they occupy.
   for (double& fill : info.strip)
     fill = summed == 0 ? 0 : std::min(1.0, fill * (info.fill / summed));
   return info;
+}
+
+// To choose so many members, or the ends of so many runs, from the range.
+u64 least_bytes(const Info& info) {
+  double span = 0;
+  for (const SegmentInfo& segment : info.segments) span += segment.span;
+  const auto bits = [span](double chosen) {
+    const double share = chosen / span;
+    return share <= 0 || share >= 1
+               ? 0
+               : -(chosen * std::log(share) + (span - chosen) * std::log1p(-share)) /
+                     std::numbers::ln2;
+  };
+  return std::llround(std::min(bits(info.keys.approximate()),
+                               bits(std::min(2 * static_cast<double>(info.m), span / 2))) /
+                      8);
 }
 
 // From the rate of one probe.
@@ -128,11 +149,10 @@ Info describe(const Store& store) {
   if (info.m != 0 && counts_occupied(store.scheme(), store.entries().front()))
     info.stuck_counters = store.word(Word::full_cells);
   // An exact file that never changes has its count in the header, where it can pass 2^64.
-  if (store.kind().is_rebuilt() && info.m != 0) {
-    WideCount members;
-    members.add({0, store.header().last_rank});
-    info.keys = members.count();
-  }
+  if (store.kind().is_rebuilt() && !info.segments.empty())
+    info.keys = WideCount::of_rank(store.header().last_rank).count();
+  if (store.kind().facts.exact && !store.kind().facts.counts_repeats && info.m != 0)
+    info.limit_bytes = least_bytes(info);
   // A writer cannot count a new key that looks present, and its counts may lag behind its cells.
   const bool changed = (store.word(Word::notes) & kNoteChanged) != 0;
   if (info.keys_accuracy == Accuracy::exact &&

@@ -48,14 +48,16 @@ void KindOps::refuse(const fs::path& file, Ability ability) const {
       case Ability::slice:
         return shown("is not built in slices; use <kind bloom> or <kind static>");
       case Ability::change_in_place:
-        return shown(facts.exact ? "does not change in place; build the changes into a file of "
-                                   "their own, and merge it with <op union> or <op subtract>"
-                                 : "does not change; build it again from the right keys, or build "
-                                   "new keys into a file of their own and merge the two");
+        return shown(
+            facts.exact
+                ? "does not change in place, as a dedup needs; use <kind bitmap> or <kind bloom>"
+                : "does not change; build it again from the right keys, or build "
+                  "new keys into a file of their own and merge the two");
       case Ability::remove:
-        return shown("cannot remove keys; build it with <kind counting> or <kind bitmap>");
+        return shown(
+            "cannot remove keys; build it with <kind counting>, <kind bitmap> or <kind ranges>");
       case Ability::rebuild:
-        fail(ErrorCode::invalid_argument, file, "is not a ranges file");
+        return "is not written anew for a change";
       case Ability::list:
         return "does not keep its keys, so it cannot list them; pass candidates to `bitsieve "
                "query`";
@@ -85,7 +87,8 @@ std::unique_ptr<IntervalSource> KindOps::members(const Store& store, unsigned /*
   refuse(store.name(), Ability::list);
 }
 
-void KindOps::write_members(Output&, const Store& like, MergeOp, const IntervalSources&) const {
+void KindOps::write_changed(Output&, const Store& like, MergeOp,
+                            std::unique_ptr<IntervalSource>) const {
   refuse(like.name(), Ability::rebuild);
 }
 

@@ -100,8 +100,8 @@ class KindOps : public KindTraits {
   virtual std::unique_ptr<IntervalSource> members(const Store& store, unsigned counts,
                                                   bool many) const;
   // These two set the output's header and write its segments.
-  virtual void write_members(Output& output, const Store& like, MergeOp op,
-                             const IntervalSources& sources) const;
+  virtual void write_changed(Output& output, const Store& old, MergeOp op,
+                             std::unique_ptr<IntervalSource> changes) const;
   // The inputs have one key rule, and it takes each of them. So it does those of compare().
   virtual void merge(Output& output, const Stores& inputs, const MergeOptions& options) const;
   // `keep`: pages may stay mapped. It leaves out the Jaccard index.

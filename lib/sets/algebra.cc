@@ -4,21 +4,22 @@
 #include <deque>
 #include <utility>
 
-#include "base/count.h"
-
 namespace bitsieve {
 namespace {
 
 // Cuts two sets into the stretches in which neither enters or leaves an interval.
 class Sweep {
  public:
-  Sweep(IntervalSource& a, IntervalSource& b) : a_{a}, b_{b} {}
+  // `wanted` has a bit for each value of `holders` below. Other stretches may be skipped.
+  Sweep(IntervalSource& a, IntervalSource& b, unsigned wanted = 0b1110)
+      : a_{a, (wanted & 0b0010) != 0}, b_{b, (wanted & 0b0100) != 0} {}
 
   // Calls `visit(stretch, holders)` in order, until that returns false. Bit 0 of `holders` stands
   // for the first set, and bit 1 for the second.
   template <class Visit>
   void run(Visit visit) {
-    for (bool go_on = true; go_on && (a_.more || b_.more);) {
+    for (bool go_on = true;
+         go_on && (a_.more ? b_.more || a_.counts_alone : b_.more && b_.counts_alone);) {
       if (a_.more && b_.more && a_.now.first == b_.now.first) {
         const u128 last = std::min(a_.now.last, b_.now.last);
         b_.take(last);
@@ -34,6 +35,7 @@ class Sweep {
  private:
   struct Side {
     IntervalSource& source;
+    bool counts_alone;
     Interval now = {};  // What is left of it.
     bool more = source.next(now);
 
@@ -43,6 +45,7 @@ class Sweep {
       return taken;
     }
     Interval take_before(const Side& other) {
+      if (!counts_alone && now.last < other.now.first) source.skip_to(other.now.first);
       return take(other.more ? std::min(now.last, other.now.first - 1) : now.last);
     }
   };
@@ -54,7 +57,8 @@ class Sweep {
 class Combination final : public IntervalSource {
  public:
   Combination(MergeOp op, IntervalSource& a, IntervalSource& b)
-      : sweep_(a, b), members_(kMembers.at(static_cast<size_t>(op))) {}
+      : sweep_(a, b, kMembers.at(static_cast<size_t>(op))),
+        members_(kMembers.at(static_cast<size_t>(op))) {}
 
  private:
   // For each operation, a bit for each value of `holders` that it keeps.
@@ -88,7 +92,28 @@ IntervalSource& combine(MergeOp op, std::span<const std::unique_ptr<IntervalSour
                            combine(subtracts ? MergeOp::unite : op, sources.subspan(cut), tree));
 }
 
+class Union final : public IntervalSource {
+ public:
+  explicit Union(IntervalSources sources)
+      : sources_(std::move(sources)),
+        all_(sources_.empty() ? nullptr : &combine(MergeOp::unite, sources_, tree_)) {}
+
+ private:
+  std::span<const Interval> refill() override {
+    return {&now_, all_ != nullptr && all_->next(now_) ? 1U : 0U};
+  }
+
+  IntervalSources sources_;
+  std::deque<Combination> tree_;
+  IntervalSource* all_;
+  Interval now_;
+};
+
 }  // namespace
+
+std::unique_ptr<IntervalSource> unite(IntervalSources sources) {
+  return std::make_unique<Union>(std::move(sources));
+}
 
 void each_run(IntervalSource& source, const TakeInterval& take) {
   Interval run;
@@ -110,13 +135,16 @@ void combine_intervals(MergeOp op, const IntervalSources& sources, const TakeInt
     counts[holders - 1].add(stretch);
     return true;
   });
-  const auto& [a, b, both] = counts;
-  return {(a + both).count(),
-          (b + both).count(),
-          (a + b + both).count(),
+  return compare_parts(counts[0], counts[1], counts[2]);
+}
+
+Comparison compare_parts(const WideCount& only_a, const WideCount& only_b, const WideCount& both) {
+  return {(only_a + both).count(),
+          (only_b + both).count(),
+          (only_a + only_b + both).count(),
           both.count(),
-          a.count(),
-          b.count(),
+          only_a.count(),
+          only_b.count(),
           0,
           true};
 }

@@ -53,14 +53,15 @@ void IntervalSorter::put_away(Lane& lane) {
   if (run.size() != 0) runs_.push_back(std::move(run));
 }
 
-const IntervalRun& IntervalSorter::finish() {
+IntervalSources IntervalSorter::finish() {
   run_jobs(budget_.threads, lanes_.size(), [&](const Job& job) { put_away(lanes_[job.number]); });
   lanes_.clear();
   const size_t at_once =
       budget_.of(share::kMerging) / (IntervalRun::kBlockIntervals * sizeof(Interval));
-  while (runs_.size() != 1) {
+  for (;;) {
     IntervalSources sources;
     for (size_t i = 0; i < std::min(at_once, runs_.size()); ++i) sources.push_back(runs_[i].read());
+    if (sources.size() == runs_.size()) return sources;
     IntervalRun joined(spool_);
     combine_intervals(MergeOp::unite, sources,
                       [&](const Interval& values) { joined.append(values); });
@@ -68,7 +69,6 @@ const IntervalRun& IntervalSorter::finish() {
     runs_.erase(runs_.begin(), runs_.begin() + static_cast<i64>(sources.size()));
     runs_.push_back(std::move(joined));
   }
-  return runs_.front();
 }
 
 }  // namespace bitsieve

@@ -17,7 +17,9 @@ class IntervalSorter {
   // From all threads at once.
   void add(unsigned thread, const HashedKeys& values);
   void add(unsigned thread, const Interval& values);
-  const IntervalRun& finish();
+  // Runs whose union is all that was added, few enough to read side by side. They last as long as
+  // this.
+  IntervalSources finish();
 
  private:
   struct alignas(kLineBytes) Lane {

@@ -44,12 +44,24 @@ class IntervalSource : Pinned {
     return true;
   }
 
+  // Says that no value below this one is wanted. Some may come all the same.
+  void skip_to(u128 value) {
+    if (!run_.empty() && run_.back().last >= value) {
+      while (at_ < run_.size() && run_[at_].last < value) ++at_;
+      return;
+    }
+    at_ = run_.size();
+    seek(value);
+  }
+
   // The same members, if they are stored in a form that threads can share. Else null.
   virtual const BitPages* bit_pages() const { return nullptr; }
 
  private:
   // Empty at the end.
   virtual std::span<const Interval> refill() = 0;
+  // For skip_to(), where the source can find a later place without reading up to it.
+  virtual void seek(u128 /*value*/) {}
 
   std::span<const Interval> run_;
   size_t at_ = 0;

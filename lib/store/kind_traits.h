@@ -11,6 +11,7 @@ namespace bitsieve {
 
 class Segment;
 class SegmentPages;
+class Store;
 
 // Finds keys in one segment.
 class Finder : Pinned {
@@ -42,7 +43,7 @@ class KindTraits : public KindRow {
                                        const SegmentEntry& entry) const = 0;
   // Throws if a page that passes its checksum still makes no sense. The one before it is mapped
   // too.
-  virtual void verify(const SegmentPages&, u64 /*number*/) const {}
+  virtual void verify(const Store&, const SegmentPages&, u64 /*number*/) const {}
 
  protected:
   constexpr explicit KindTraits(const KindRow& row) : KindRow(row) {}

@@ -45,6 +45,7 @@ void Store::check_place(unsigned index, const SegmentEntry& entry, u64 file_byte
   const SegmentEntry* before = index == 0 ? nullptr : &entries_[index - 1];
   const bool possible =
       kind_->accepts(scheme(), std::span(entries_).first(index), entry) &&
+      header().packed == (!scheme().is_hashed() && entry.k != 1) &&
       (entry.salt == 0 ||
        (header().salted && scheme().is_hashed() && !is_foreign(scheme().hash))) &&
       entry.offset >= (before != nullptr ? before->offset + before->bytes() : kHeaderBytes) &&

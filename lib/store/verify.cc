@@ -57,7 +57,7 @@ u64 verify_pages(const Store& store, unsigned segment, u64 first, u64 end) {
     for (u64 number = first; number < end; ++number) {
       if (store.kind().facts.in_place && holes.is_empty_hole(number)) continue;
       unchecked += pages.examine(number) == PageState::changed ? 1 : 0;
-      store.kind().verify(pages, number);
+      store.kind().verify(store, pages, number);
     }
   });
   return unchecked;

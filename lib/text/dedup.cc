@@ -1,6 +1,7 @@
 #include <bit>
 
-#include "change/writer.h"
+#include "cells/staged_change.h"
+#include "change/changer.h"
 #include "kinds/kind.h"
 #include "spill/firsts.h"
 #include "text/candidates.h"
@@ -203,7 +204,7 @@ class Dedup {
 }  // namespace
 
 InputStats Writer::dedup(const Input& input, const Sink& out) {
-  return Dedup(impl().editor(), input, out).run();
+  return Dedup(impl().changer->editor(), input, out).run();
 }
 
 }  // namespace bitsieve

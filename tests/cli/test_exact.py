@@ -7,7 +7,7 @@ import random
 
 import pytest
 
-from support import INPUTS, attempt, count, fails, info, lines, run
+from support import INPUTS, attempt, content, count, fails, info, lines, run
 
 
 def test_a_tally_of_untidy_integers():
@@ -101,3 +101,14 @@ def test_top_counts_canonical_keys_with_ties_in_byte_order(options, text, expect
 
 def test_top_goes_on_after_a_bad_key():
     assert attempt("top --key int", "1\nx\n1\n")[:2] == (2, "2\t1\n")
+
+
+def test_a_sparse_set_shows_its_size_and_its_members():
+    values = [*range(0, 3000, 3), 2**33]
+    assert "--kind ranges would take about" in attempt("build -o f --kind bitmap", values)[2]
+    assert attempt("build -o f --kind bitmap", values[:-1])[2] == ""
+    run("build -o f --kind ranges", values)
+    report = run("inspect --svg f.svg f")
+    assert "a random set like it needs 24.5" in report
+    assert "|█" in report
+    assert f">{2**33}<" in content("f.svg").decode()

@@ -51,6 +51,9 @@ void use_every_way(const fs::path& file) {
   succeeds([&] { list(Filter::open(file, {.resources = kAlone}), {.ranges = true}, ignore); });
   succeeds([&] { compare(file, file, kAlone); });
   succeeds([&] { merge(scratch("merged"), {file, file}, {.resources = kAlone}); });
+  succeeds([&] {
+    merge(scratch("merged"), {file, file}, {.op = MergeOp::intersect, .resources = kAlone});
+  });
   succeeds([&] { Writer::open(file, kAlone).add("12"); });
 }
 

@@ -5,6 +5,7 @@ lives. Integers and addresses must be spelled plainly.
 """
 
 import bisect
+import functools
 import ipaddress
 import itertools
 import re
@@ -146,6 +147,46 @@ def ribbon_holds(page, code, h, k, salt):
     return True
 
 
+def index_levels(pages):
+    """The first page and the number of entries of each level of a packed segment's index."""
+    require(pages > 0, "no page of members")
+    levels = [(pages, pages)]
+    while levels[-1][1] > 256:
+        first, entries = levels[-1]
+        levels.append((first + -(-entries // 256), -(-entries // 256)))
+    return levels
+
+
+def block_runs(page, first, start, n, buckets, width, form):
+    if form == 2:
+        bits = number(page[start : start + -(-buckets // 8)])
+        return [(first + i, first + i) for i in range(buckets) if bits >> i & 1]
+    highs_at = start + 2 * -(-buckets // 128)
+    lows_at = highs_at + -(-(n + buckets) // 8)
+    highs, lows = number(page[highs_at:lows_at]), number(page[lows_at:])
+    ones = [i for i in range(n + buckets) if highs >> i & 1]
+    require(form < 2 and len(ones) == n and lows_at + -(-n * width // 8) <= PAGE - 8, "block")
+    high = [place - i for i, place in enumerate(ones)]
+    for j, at in enumerate(range(start, highs_at, 2)):
+        require(number(page[at : at + 2]) == bisect.bisect_left(high, 128 * j), "rank")
+    values = [first + (h << width) + (lows >> i * width) % 2**width for i, h in enumerate(high)]
+    if form == 0:
+        return [(value, value) for value in values]
+    return [(a, b - 1) for a, b in zip(values[::2], [*values[1::2], 2**128], strict=False)]
+
+
+@functools.cache
+def packed_runs(page):
+    runs = []
+    for at in range(8, 8 + 24 * number(page[:8]), 24):
+        require(at + 24 <= PAGE, "number of blocks")
+        runs += block_runs(
+            page, number(page[at : at + 16]), *struct.unpack_from("<3H2B", page, at + 16)
+        )
+    require(runs and all(a[1] < b[0] for a, b in itertools.pairwise(runs)), "order of members")
+    return runs
+
+
 def classic_bits(h, m, k, salt=0):
     h = mix(h ^ mix(salt)) if salt else h
     probes = (h + i * (rotl32(h) | 1) & U64 for i in range(k))
@@ -247,7 +288,7 @@ class Filter:
         own = hash_id >= 32768
         names = KINDS.get(kind), RULES.get(rule), HASHES.get(1 if own else hash_id)
         known = all(names) and funnel in FUNNELS and accuracy <= 2
-        require(version == 1 and self.flags <= 1 and known, "unknown version, flag or id", Newer)
+        require(version == 1 and self.flags <= 3 and known, "unknown version, flag or id", Newer)
         (self.kind, self.rule, self.hash), self.funnel = names, FUNNELS[funnel]
         self.exact = 4 <= kind <= 6
         if self.hash in FOREIGN:
@@ -274,7 +315,7 @@ class Filter:
         entry = self.data[1024 + 48 * i :][:48]
         offset, m, first, limit, rate, k, checksum = struct.unpack("<4QdII", entry)
         salt, k = divmod(k, 256)
-        require(not salt or (self.flags and self.hash == "xxh3"), "salt")
+        require(not salt or (self.flags & 1 and self.hash == "xxh3"), "salt")
         require(checksum == xxh3(entry[:44]) + i & U32, "directory checksum")
         cells = 8 * PAGE // CELL_BITS[self.kind]
         pages = -(-m // cells)
@@ -286,13 +327,15 @@ class Filter:
             "counting": m % cells == 0 and k in range(4, 65, 4),
             "bitmap": dense,
             "tally": dense,
-            "ranges": k == 1 and first == 0,
+            "ranges": first == 0
+            and (k == 1 or (k == 2 and m == 128 * index_levels(limit)[-1][0] + 128)),
             "bkdr-sdbm-rs": k == 3,
             "leveldb": k <= 30 and m % 8 == 0,
             "guava32": m % 64 == 0,
             "guava": m % 64 == 0,
             "parquet": k == 8 and m % 256 == 0 and m < 2**34,
         }
+        require(bool(self.flags & 2) == (self.exact and k != 1), "the flag for packed pages")
         require(offset % PAGE == 0 and 1 <= pages < 2**32 and 1 <= k <= 255, "directory entry")
         require(limits.get(self.kind, True) and limits.get(self.hash, True), "limits of the kind")
         start = offset + padded(8 * pages)
@@ -362,7 +405,30 @@ class Filter:
         last, first = divmod(self._cell(segment, c), 2**128)
         return first, last
 
+    def _listed(self, segment, level_start, i):
+        return number(self._page(segment, level_start + i // 256)[i % 256 * 16 :][:16])
+
+    def _packed_holds(self, s, value):
+        n = 0
+        for start, entries in reversed(index_levels(s.limit)):
+            among = range(256 * n, min(entries, 256 * n + 256))
+            below = [i for i in among if self._listed(s, start, i) <= value]
+            n = below[-1] if below else among[0]
+        runs = packed_runs(bytes(self._page(s, n)))
+        c = bisect.bisect_right(runs, value, key=lambda run: run[0])
+        return c > 0 and value <= runs[c - 1][1]
+
+    def _check_packed(self, s):
+        pages = [packed_runs(bytes(self._page(s, n))) for n in range(s.limit)]
+        require(all(a[-1][1] < b[0][0] for a, b in itertools.pairwise(pages)), "order of pages")
+        firsts = [runs[0][0] for runs in pages]
+        for start, entries in index_levels(s.limit):
+            require([self._listed(s, start, i) for i in range(entries)] == firsts, "index")
+            firsts = firsts[::256]
+
     def _holds(self, s, key, stored):
+        if self.kind == "ranges" and s.k == 2:
+            return self._packed_holds(s, key)
         if self.kind == "ranges":
             c = bisect.bisect_right(range(s.m), key, key=lambda c: self._interval(s, c)[0])
             return c > 0 and key <= self._interval(s, c - 1)[1]
@@ -405,7 +471,9 @@ class Filter:
             for n in range(s.pages):
                 self._page(s, n)
             require(number(data[s.start : s.end]) >> s.m * CELL_BITS[self.kind] == 0, "padding")
-            if self.kind == "ranges":
+            if self.kind == "ranges" and s.k == 2:
+                self._check_packed(s)
+            elif self.kind == "ranges":
                 spans = [self._interval(s, c) for c in range(s.m)]
                 require(all(first <= last for first, last in spans), "reversed interval")
                 require(all(a[1] + 1 < b[0] for a, b in itertools.pairwise(spans)), "intervals")

@@ -68,6 +68,11 @@ SMALL = encoded([-32768, -1, 0, 32767, 32768, 65535]) + integers(IN, 16)
 # Repeats reach each value of a tally's cell.
 DENSE = Keys(SMALL + SMALL[:200] + SMALL[:100], near(SMALL) + INT64.members + integers(OUT, 17))
 RUNS = Keys(INT64.members + encoded(range(-9, 9)), near(INT64.members) + INT64.others)
+# Lone values, dense ones and runs, over several pages.
+DENSE_BITS = [n for n in range(2**20, 2**20 + 3000) if noise(n) % 2]
+LONG_RUNS = [2**40 + 1000 * i + n for i in range(100) for n in range(30)]
+SHAPES = integers(range(1, 2000), 60) + encoded(DENSE_BITS + LONG_RUNS)
+FORMS = Keys(SHAPES, near(SHAPES[::3]))
 IP = Keys(
     encoded(["0.0.0.0", "255.255.255.255", "10.0.0.1", "::", "ffff:" * 7 + "ffff"]) + addresses(IN),
     encoded(["::ffff:10.0.0.1", "::10.0.0.1", "10.0.0.256", ""])
@@ -156,6 +161,8 @@ GOLDEN = {
     "bitmap-ip": built("--kind bitmap --key ip", Keys(LAN[:300], LAN[300:] + IP.members)),
     "tally": built("--kind tally", DENSE),
     "ranges": built("--kind ranges", RUNS),
+    "ranges-flat": Golden(RUNS, []),  # Of the first encoding, which no command writes.
+    "ranges-forms": built("--kind ranges", FORMS),
     "ranges-ip": built("--key ip", IP),
     "ranges-empty": Golden(Keys([], INT64.members), [("create out --kind ranges", [])]),
     "exceptions": built("--kind classic --fpr 0.05 --except others", TEXT),

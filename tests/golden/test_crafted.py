@@ -151,7 +151,14 @@ REJECTED = {
     "directory checksum": (Damaged, "classic", flip(1024 + 44)),
     "m 0": (Damaged, "classic", entry(m=0)),
     "m huge": (Damaged, "classic", entry(m=2**64 - 1)),
-    "m wraps in bits": (Damaged, "ranges", entry(m=2**56 + 1)),
+    "m wraps in bits": (Damaged, "ranges-flat", entry(m=2**56 + 1)),
+    "packed without its flag": (Damaged, "ranges", fixed(flags=0)),
+    "no block": (Damaged, "ranges", first_page("ranges", lambda p: bytes(8) + p[8:])),
+    "block beyond its page": (
+        Damaged,
+        "ranges",
+        first_page("ranges", lambda p: p[:24] + b"\xf0\x0f" + p[26:]),
+    ),
     "m beyond the file": (Damaged, "classic", entry(m=2**40)),
     "k 0": (Damaged, "classic", entry(k=0)),
     "salt without its flag": (Damaged, "bloom", fixed(flags=0)),
@@ -215,7 +222,9 @@ REJECTED_IN_FULL = {
     "attachment checksum": ("dcso", *ATTACH, flip(3 * PAGE)),
     "gap": ("dcso", append(bytes(PAGE)), *ATTACH, fixed(attachment_at=4 * PAGE)),
     "tail": ("classic", append(b"\0")),
-    "intervals": ("ranges", first_page("ranges", lambda p: p[32:64] + p[:32] + p[64:])),
+    "intervals": ("ranges-flat", first_page("ranges", lambda p: p[32:64] + p[:32] + p[64:])),
+    "rank": ("ranges", first_page("ranges", lambda p: p[:32] + b"\1" + p[33:])),
+    "index": ("ranges", first_page("ranges", lambda p: p[:8] + bytes([p[8] ^ 1]) + p[9:])),
 }
 # These also show that the edits above do not fail for a checksum that they got wrong.
 ACCEPTED = {

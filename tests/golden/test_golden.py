@@ -14,6 +14,7 @@ from golden_files import FILES, command_answers, golden, reader_answer, run
 from reader import Filter
 from samples import GOLDEN, OUT, words
 
+BUILT = [name for name in GOLDEN if GOLDEN[name].steps]
 each_golden = pytest.mark.parametrize("name", GOLDEN)
 
 
@@ -29,12 +30,12 @@ def make(name, directory):
 @pytest.fixture(scope="module", autouse=True)
 def update(tmp_path_factory):
     if os.environ.get("BITSIEVE_UPDATE_GOLDEN") == "1":
-        for name in GOLDEN:
+        for name in BUILT:
             data = make(name, tmp_path_factory.mktemp(name))
             (FILES / f"{name}.bsf.gz").write_bytes(gzip.compress(data, mtime=0))
 
 
-@each_golden
+@pytest.mark.parametrize("name", BUILT)
 def test_command_builds_the_golden_bytes(name, tmp_path):
     assert make(name, tmp_path) == golden(name)
 
@@ -64,6 +65,9 @@ def test_golden_files_cover_the_format():
     assert {f.funnel for f in files.values()} == set(reader.FUNNELS.values())
     assert len(files["merged"].segments) == 2
     assert all(files[name].segments[0].salt for name in ("bloom", "counting", "classic-salted"))
+    forms = files["ranges-forms"]
+    pages = [forms.data[at:][:4096] for at in range(8192, len(forms.data) - 4096, 4096)]
+    assert {page[31 + 24 * i] for page in pages for i in range(page[0])} == {0, 1, 2}
     middle, high, low = files["bitmap-grown"].segments
     assert low.first < middle.first < high.first
     for name in ("bloom-rounds", "counting-rounds"):

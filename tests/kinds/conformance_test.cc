@@ -73,10 +73,11 @@ TEST_P(Answers, ChangeAsItsFactsSayOrNotAtAll) {
     EXPECT_EQ(error_of(call), can ? std::nullopt : std::optional(ErrorCode::refused));
     EXPECT_TRUE(can || read_file(file_) == before);
   };
-  attempt(facts().in_place, [&] { Writer::open(file_).add(50); });
+  const bool adds = facts().in_place || facts().exact;
+  attempt(adds, [&] { Writer::open(file_).add(50); });
   attempt(facts().removes, [&] { Writer::open(file_).remove(3); });
   const Filter filter = Filter::open(file_);
-  EXPECT_EQ(filter.contains(50), facts().in_place);
+  EXPECT_EQ(filter.contains(50), adds);
   EXPECT_EQ(filter.contains(3), !facts().removes);
   attempt(is_exact(GetParam()), [&] { list(filter, {}, [](std::string_view) {}); });
   attempt(is_exact(GetParam()) && facts().counts_repeats,

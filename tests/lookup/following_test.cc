@@ -40,7 +40,7 @@ TEST(Threads, SeeEachAddToARangesFileAtOnce) {
     const std::array readers = {std::jthread(read), std::jthread(read)};
     for (u64 key = 2; key < 100; key += 2) {
       write_file(dir / "in", std::to_string(key));
-      rebuild_ranges(dir / "f", {.files = {dir / "in"}}, false);
+      Writer::open(dir / "f").add(Input{.files = {dir / "in"}});
       EXPECT_TRUE(filter.contains(added = key));
     }
     EXPECT_EQ(missing, 0U);

@@ -99,10 +99,6 @@ class Driver {
   }
 
   void change(const Call& call, bool remove) {
-    if (!facts_of(reader(call).kind()).in_place) {
-      rebuild_ranges(call.text("file"), call.input(), remove, call.resources());
-      return;
-    }
     call.each_key(
         [&](const auto& keys) { remove ? writer(call).remove(keys) : writer(call).add(keys); });
   }

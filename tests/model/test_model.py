@@ -104,16 +104,8 @@ class Run:
             [{}, {"memory": 32 << 20}]
         )
 
-    def interface(self, verb, able=lambda name: True):
-        return self.rng.choice(
-            [each for each in self.all if hasattr(each, verb) and able(type(each).__name__)]
-        )
-
-    def changer(self, verb, model):
-        """A kind that is rebuilt to change is left to the interfaces that read files of keys."""
-        return self.interface(
-            verb, lambda name: model.traits.in_place or name in ("Command", "Cpp")
-        )
+    def interface(self, verb):
+        return self.rng.choice([each for each in self.all if hasattr(each, verb)])
 
     def some(self, among=None):
         among = among or self.pool
@@ -161,7 +153,7 @@ class Run:
         if self.rng.random() < 0.9:
             numbers = [n for n in numbers if n not in model.excepted]
         try:
-            self.changer("add", model).add(name, self.spelled(numbers), **self.resources())
+            self.interface("add").add(name, self.spelled(numbers), **self.resources())
         except Refused as refusal:
             self.after_a_refused_add(name, numbers, refusal)
             return False
@@ -190,7 +182,7 @@ class Run:
         allowed = model.traits.removes and all(n in model.held for n in numbers)
         if not numbers:
             return False
-        remover = self.changer("remove", model)
+        remover = self.interface("remove")
         assert accepts(remover.remove, name, self.spelled(numbers), **self.resources()) == allowed
         if allowed:
             model.held.subtract(numbers)

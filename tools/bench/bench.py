@@ -18,6 +18,7 @@ SUITES: dict[str, Callable[[], None]] = {
     "command": peers.command,
     "sharing": peers.sharing,
     "exact": peers.exact,
+    "sparse": peers.sparse,
     "inputs": peers.inputs,
     "published": peers.published,
     "foreign": peers.foreign,

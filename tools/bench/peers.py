@@ -146,6 +146,30 @@ def exact() -> None:
             faster(label, bitsieve, croaring, unit="ns" if "membership" in label else "ms")
 
 
+def sparse() -> None:
+    """The `ranges` kind beside CRoaring."""
+    row("Values", "Below 2^", "In clusters of", "Bits a value", "Over the limit", "Over Roaring")
+    shapes = [("1e5", 32, 1), ("1e5", 64, 1), *(("1e6", bits, 1) for bits in (21, 26, 32, 40, 64))]
+    shapes += [("1e6", bits, cluster) for bits in (32, 64) for cluster in (10, 100, 3000, 50_000)]
+    for count, bits, cluster in shapes:
+        ours, limit, roaring = measure(f"bench_peers size {count} {bits} {cluster}")["bytes"]
+        row(count, bits, cluster, 8 * ours / float(count), ours / limit, ours / roaring)
+    for count in ("1e6", "1e8"):
+        for bits in (32, 64):
+            found = measure(f"bench_peers sparse {count} {bits} 1")
+            row(f"{count} below 2^{bits}, over the limit", found["bytes"][0] / found["bytes"][1])
+            faster("membership", *found["membership"], unit="ns")
+            both, croaring, alone = found["intersection"]
+            faster("intersection", both, croaring, unit="ms")
+            faster("the same on one thread", alone, croaring, unit="ms")
+    generate("ids.txt", "keygen random 1 1e7")
+    build = "bitsieve build --kind ranges -o ids.bsf ids.txt"
+    within(
+        "add of one key, against the build",
+        *race("echo 7 | bitsieve add ids.bsf", build, before=build, rounds=3),
+    )
+
+
 def inputs() -> None:
     """Blocklists, tables and archives."""
     key_files()

@@ -17,10 +17,6 @@ int change_file(const Arguments& args, bool remove) {
   const std::filesystem::path file = args.operands(1).front();
   const bitsieve::Resources resources = Named(args).resources();
   bitsieve::Input input = input_from(args, 1);
-  if (const bitsieve::Kind kind = bitsieve::Filter::open(file).kind();
-      is_exact(kind) && !facts_of(kind).in_place) {
-    return after_input(input, rebuild_ranges(file, input, remove, resources));
-  }
   auto writer = open_writer(file, resources, input);
   const bitsieve::InputStats stats = remove ? writer.remove(input) : writer.add(input);
   writer.close();

@@ -52,13 +52,15 @@ std::string scheme_rows(const Info& info) {
 
 std::string size_rows(const Info& info) {
   std::string size = size_text(info.file_bytes);
-  if (!is_exact(info.kind) && info.keys.value != 0) {
+  if (info.keys.value != 0 && (!is_exact(info.kind) || info.limit_bytes)) {
     const auto bits = [&](std::uint64_t bytes) {
       return short_number(8 * static_cast<double>(bytes) / info.keys.approximate());
     };
     size += ", " + bits(info.file_bytes) + " bits a key";
     if (info.limit_bytes)
-      size += "; no filter at this target takes under " + bits(*info.limit_bytes);
+      size += (is_exact(info.kind) ? "; a random set like it needs "
+                                   : "; no filter at this target takes under ") +
+              bits(*info.limit_bytes);
   }
   std::string text = row("size", size);
   text += row("m", grouped(info.m) + " " + std::string(facts_of(info.kind).cells));

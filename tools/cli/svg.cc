@@ -65,6 +65,16 @@ class Canvas {
   std::ostringstream out_;
 };
 
+void draw_strip(Canvas& canvas, const std::vector<double>& strip, double base, double full) {
+  canvas.box(kLeft, base - full, kPlotWidth, full, kFaint);
+  const double step = kPlotWidth / static_cast<double>(strip.size());
+  double x = kLeft;
+  for (const double fill : strip) {
+    const double height = fill == 0 ? 0 : std::max(1.0, fill * full);
+    canvas.box(std::exchange(x, x + step), base - height, step - 1, height, kBlue);
+  }
+}
+
 // Each drawing starts at `top` and returns its bottom.
 
 double draw_segments(Canvas& canvas, const Info& info, double top) {
@@ -78,17 +88,22 @@ double draw_segments(Canvas& canvas, const Info& info, double top) {
                     grouped(segment.pages) + " pages, " + percent(segment.fill) + " full  " +
                     segment.range);
     const double base = top + 28 + kHeight;
-    canvas.box(kLeft, base - kHeight, kPlotWidth, kHeight, kFaint);
+    draw_strip(canvas, segment.strip, base, kHeight);
     canvas.text(kLeft - 6, base - kHeight + 9, "100%", "end", "font-size='10'");
     canvas.text(kLeft - 6, base, "0", "end", "font-size='10'");
-    const double step = kPlotWidth / static_cast<double>(segment.strip.size());
-    double x = kLeft;
-    for (const double fill : segment.strip) {
-      const double height = fill == 0 ? 0 : std::max(1.0, fill * kHeight);
-      canvas.box(std::exchange(x, x + step), base - height, step - 1, height, kBlue);
-    }
   }
   return top;
+}
+
+double draw_members(Canvas& canvas, const bitsieve::SegmentInfo& segment, double top) {
+  constexpr double kHeight = 120;
+  canvas.text(kLeft, top, "Where the members lie", "start", "font-weight='bold'");
+  const double base = top + 12 + kHeight;
+  draw_strip(canvas, segment.strip, base, kHeight);
+  const std::size_t dots = segment.range.find("..");
+  canvas.text(kLeft, base + 16, segment.range.substr(0, dots));
+  canvas.text(kLeft + kPlotWidth, base + 16, segment.range.substr(dots + 2), "end");
+  return base + 16;
 }
 
 // 1, 2 or 5 times a power of ten.
@@ -159,7 +174,11 @@ std::string to_svg(const std::string& name, const Info& info) {
               to_string(info.kind) + ", " + keys_text(info) + ", " + size_text(info.file_bytes) +
                   ", " + to_string(info.state));
   double bottom = 56;
-  if (facts_of(info.kind).in_place) bottom = draw_segments(canvas, info, bottom + 34);
+  if (facts_of(info.kind).in_place) {
+    bottom = draw_segments(canvas, info, bottom + 34);
+  } else if (is_exact(info.kind) && !info.segments.empty()) {
+    bottom = draw_members(canvas, info.segments.front(), bottom + 34);
+  }
   if (!is_exact(info.kind)) bottom = draw_rate(canvas, info, bottom + 36);
   return canvas.finish(bottom + 24);
 }

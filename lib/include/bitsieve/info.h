@@ -42,9 +42,11 @@ struct SegmentInfo {
   double fill = 0;             // The share of the cells that are not zero.
   double fpr_target = 0;
   double fpr_now = 0;
-  std::string range;          // Of a bitmap or a tally, as "A..B".
-  std::vector<double> strip;  // The fill of up to 64 equal stretches, in file order.
-  std::uint32_t salt = 0;     // Keeps its false positives apart from other filters'. 0: none.
+  std::string range;  // Of an exact kind, as "A..B".
+  std::vector<double>
+      strip;  // The fill of up to 64 equal stretches; for `ranges`, as a share of the fullest.
+  std::uint32_t salt = 0;  // Keeps its false positives apart from other filters'. 0: none.
+  double span = 0;         // How many values the range has.
 };
 
 struct BITSIEVE_API Info {
@@ -67,7 +69,8 @@ struct BITSIEVE_API Info {
   std::optional<std::uint64_t> stuck_counters;  // Of a counting filter.
   std::vector<SegmentInfo> segments;
   std::uint64_t file_bytes = 0;
-  // The least that any filter of these keys could take at the target rate. Not for the exact kinds.
+  // The least that any filter of these keys could take at the target rate, or any set of so many
+  // random values or runs in its range. Not for a tally.
   std::optional<std::uint64_t> limit_bytes;
   State state = State::sealed;
   // A change of this counting filter or tally once stopped half way, so a count may be off.
@@ -80,7 +83,8 @@ struct BITSIEVE_API Info {
 };
 
 // Describes a file from its header and page tables. It checks those. Of the pages, it reads only a
-// sample, for the rate under the weak hashes of LevelDB and DCSO.
+// sample, for the rate under the weak hashes of LevelDB and DCSO, and for where the members of
+// `ranges` lie.
 BITSIEVE_API Info inspect(const std::filesystem::path& file);
 
 struct Verification {

@@ -66,7 +66,7 @@ inline constexpr Kind kDefaultKind = Kind::bloom;
 struct KindFacts {
   std::string_view cells;  // What its m counts, such as "bits".
   bool exact = false;  // It keeps its keys themselves, which are then integers, addresses or UUIDs.
-  bool in_place = false;        // A Writer can change it.
+  bool in_place = false;        // A Writer changes it in place. It rewrites another exact kind.
   bool removes = false;         // A Writer can take keys out of it.
   bool counts_repeats = false;  // To add a key twice is not the same as once.
 };

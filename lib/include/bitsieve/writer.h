@@ -17,6 +17,9 @@ namespace bitsieve {
 // An add that has returned is visible to every reader, and durable after sync() or close(). If it
 // throws, any of its keys may have been added. A counting filter or a tally cannot take a batch
 // twice, so there it is all or nothing; if the disk fails half way, Info::interrupted says so.
+//
+// For a `ranges` file, each call makes a copy with its changes, all or none, and every reader moves
+// to that. So give it whole batches.
 class BITSIEVE_API Writer {
  public:
   // Recovers the file first if a writer has died.
@@ -29,12 +32,13 @@ class BITSIEVE_API Writer {
   // A `bloom` file, a bitmap and a tally grow; the other kinds throw ErrorCode::full.
   void add(Key key);
   void add(Keys keys);
-  // Keys become visible whenever the input pauses; in a counting filter or a tally, at its end.
+  // Keys become visible whenever the input pauses; in a counting filter, a tally or `ranges`, at
+  // its end.
   InputStats add(const Input& input);
   void add_range(Key first, Key last);
 
-  // For a counting filter or a bitmap. All keys are checked first: if one is bad or absent, nothing
-  // changes.
+  // For a counting filter, a bitmap or `ranges`. All keys are checked first: if one is bad or
+  // absent, nothing changes.
   void remove(Key key);
   void remove(Keys keys);
   InputStats remove(const Input& input);
@@ -59,11 +63,6 @@ class BITSIEVE_API Writer {
 
   std::unique_ptr<Impl> impl_;
 };
-
-// What `add` and `remove` do to a `ranges` file, which does not change in place: it is built anew
-// and replaces the old one in one step, and every reader moves to it.
-BITSIEVE_API InputStats rebuild_ranges(const std::filesystem::path& file, const Input& input,
-                                       bool remove, const Resources& resources = {});
 
 // Copies `source`, verifies the copy, and replaces `file` with it in one step. To replace a file
 // that has another key rule, `key` must name the new one.

@@ -49,6 +49,12 @@ class DenseSource final : public IntervalSource {
     return found_;
   }
 
+  void seek(u128 value) override {
+    if (value / kPageBits < page_) return;
+    page_ = static_cast<u64>(std::min<u128>(value / kPageBits, end_));
+    word_ = kPageWords;
+  }
+
   bool next_page() {
     for (; page_ < end_; ++page_) {
       bool any = false;

@@ -1,37 +1,19 @@
-// The `ranges` kind: sorted intervals that neither overlap nor touch.
+// The `ranges` kind: a sorted set, packed into pages under an index.
 #pragma once
 
+#include "base/count.h"
 #include "kinds/kind.h"
-#include "sets/interval_run.h"
+#include "kinds/ranges/flat.h"
 
 namespace bitsieve {
-
-inline constexpr u64 kIntervalBytes = 32;
-inline constexpr u64 kIntervalsPerPage = kPageBytes / kIntervalBytes;
-
-inline Interval interval_at(const u8* pages, u64 index) {
-  const u8* bytes = pages + index * kIntervalBytes;
-  return {load<u128>(bytes), load<u128>(bytes + 16)};
-}
-
-inline void put_interval(u8* pages, u64 index, const Interval& interval) {
-  store(pages + index * kIntervalBytes, interval.first);
-  store(pages + index * kIntervalBytes + 16, interval.last);
-}
-
-// Searches `count` intervals for each value. Unless it is empty, `require_page` is called before
-// anything is read from a page.
-void search_ranges(const u8* pages, u64 count, const HashedKeys& values, bool* hits,
-                   const std::function<void(u64)>& require_page);
-
-// Writes the one segment of a `ranges` file. Returns its number of members, up to 2^64 - 1.
-u64 write_ranges(Output& output, const IntervalRun& run);
 
 class RangesKind final : public ExactKind {
  public:
   constexpr RangesKind()
-      : ExactKind(
-            {Kind::ranges, "ranges", 8 * kIntervalBytes, {.cells = "intervals", .exact = true}}) {}
+      : ExactKind({Kind::ranges,
+                   "ranges",
+                   8 * kIntervalBytes,
+                   {.cells = "intervals", .exact = true, .removes = true}}) {}
 
   bool accepts(const KeyScheme& scheme, std::span<const SegmentEntry> before,
                const SegmentEntry& entry) const override;
@@ -48,9 +30,12 @@ class RangesKind final : public ExactKind {
   void merge(Output& output, const Stores& inputs, const MergeOptions& options) const override;
   Comparison compare(const Store& a, const Store& b, const Budget& budget,
                      bool keep) const override;
-  void verify(const SegmentPages& pages, u64 number) const override;
-  void write_members(Output& output, const Store& like, MergeOp op,
-                     const IntervalSources& sources) const override;
+  void verify(const Store& store, const SegmentPages& pages, u64 number) const override;
+  void write_changed(Output& output, const Store& old, MergeOp op,
+                     std::unique_ptr<IntervalSource> changes) const override;
 };
+
+// The members that two packed segments share. `keep` is as for compare().
+WideCount count_shared(const Segment& a, const Segment& b, const Budget& budget, bool keep);
 
 }  // namespace bitsieve

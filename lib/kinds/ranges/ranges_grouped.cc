@@ -1,6 +1,8 @@
 #include <mutex>
 
+#include "kinds/ranges/page_reader.h"
 #include "kinds/ranges/ranges.h"
+#include "kinds/ranges/ranges_finder.h"
 
 namespace bitsieve {
 namespace {
@@ -28,7 +30,7 @@ class GroupedRanges final : public GroupedLookup {
       const std::lock_guard lock(mutex_);
       if (!known_.contains(window)) {
         segment_.require(window * kWindowPages);
-        starts_.data<u128>()[window] = interval_at(segment_.page(window * kWindowPages), 0).first;
+        starts_.data<u128>()[window] = first_member(segment_, window * kWindowPages);
         release(window);
         known_.insert(window);
       }
@@ -74,21 +76,18 @@ class GroupedRanges final : public GroupedLookup {
       halves[1][i] = high_half(records[i].value);
     }
     const u64 first = window * kWindowPages;
-    const u64 intervals = std::min(kWindowPages * kIntervalsPerPage,
-                                   segment_.entry().cells - first * kIntervalsPerPage);
-    std::function<void(u64)> require = [&](u64 page) { segment_.require(first + page); };
-    // So many searches reach nearly every page.
-    if (records.size() >= kWindowPages) {
-      for (u64 page = 0; page * kIntervalsPerPage < intervals; ++page) require(page);
-      require = nullptr;
-    }
-    search_ranges(segment_.page(first), intervals,
-                  {records.size(), {halves[0].data(), halves[1].data()}}, hits.data(), require);
+    ranges_finder(segment_).find_within(
+        segment_, first, std::min(kWindowPages, member_pages(segment_.entry()) - first),
+        {records.size(), {halves[0].data(), halves[1].data()}}, hits.data());
     segment_.require_intact();
     mark(records, hits.data());
   }
 
-  void release(u64 window) const { segment_.release(window * kWindowPages, kWindowPages); }
+  void release(u64 window) const {
+    segment_.release(window * kWindowPages, kWindowPages);
+    if (!is_flat(segment_.entry()))
+      ranges_finder(segment_).index().release(segment_, window * kWindowPages);
+  }
 
   const Store& store_;
   const Segment& segment_;
@@ -103,7 +102,7 @@ class GroupedRanges final : public GroupedLookup {
 std::unique_ptr<GroupedLookup> RangesKind::group(const Store& store, const Budget& budget) const {
   if (store.segments().empty()) return group_by_spot(store, budget);
   return std::make_unique<GroupedRanges>(
-      store, ceil_div(store.entries().front().pages(), kWindowPages), budget);
+      store, ceil_div(member_pages(store.entries().front()), kWindowPages), budget);
 }
 
 }  // namespace bitsieve

@@ -1,0 +1,227 @@
+// Searching and decoding blocks. Highway includes this file once for each target.
+#if defined(BITSIEVE_RANGES_BLOCKS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef BITSIEVE_RANGES_BLOCKS_INL_H
+#undef BITSIEVE_RANGES_BLOCKS_INL_H
+#else
+#define BITSIEVE_RANGES_BLOCKS_INL_H
+#endif
+
+#include "kinds/ranges/ranges_kernels.h"
+#include "simd/text-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace bitsieve::HWY_NAMESPACE {
+
+// The place of the set bit that has so many below it.
+HWY_INLINE u32 select_bit(u64 bits, u32 below) {
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
+  return std::countr_zero(_pdep_u64(u64{1} << below % 64, bits));
+#else
+  u32 place = 0;
+  for (u32 width = 32; width != 0; width /= 2) {
+    const u32 count = std::popcount(bits >> place & ((u64{1} << width) - 1));
+    place += count <= below ? width : 0;
+    below -= count <= below ? count : 0;
+  }
+  return place;
+#endif
+}
+
+// The place after so many zeros from bit `from` on. It looks at little beyond bit `end`.
+HWY_INLINE u32 skip_zeros(const u8* bytes, u32 from, u32 zeros, u32 end) {
+  // They nearly always lie within these words, which are counted without a branch.
+  constexpr u32 kWords = 5;
+  u32 at = from / 8;
+  u32 below = zeros + from % 8 - 1;
+  for (u64 before = (1U << from % 8) - 1;; before = 0, at += 8 * kWords) {
+    u32 word = 0;
+    u32 passed = 0;
+    for (u32 i = 0, total = 0; i < kWords; ++i) {
+      total += std::popcount(~load<u64>(bytes + at + 8 * i) | (i == 0 ? before : 0));
+      word += total <= below ? 1 : 0;
+      passed = total <= below ? total : passed;
+    }
+    below -= passed;
+    if (word == kWords && zeros != 0 && 8 * at < end) [[unlikely]]
+      continue;
+    const u32 place =
+        8 * at + 64 * word +
+        select_bit(~load<u64>(bytes + at + 8 * word) | (word == 0 ? before : 0), below) + 1;
+    return zeros == 0 ? from : place;
+  }
+}
+
+// A lookup between its steps, each of which waits for other memory.
+struct Search {
+  const u8* page;
+  u128 low;
+  u32 bucket;
+  u32 place;  // In the high bits.
+  u32 highs_at;
+  u32 lows_at;
+  u16 start;
+  u16 numbers;
+  u8 low_bits;
+  bool is_edges;
+  u8 owner;
+};
+
+// For a crowded bucket, or wide low bits.
+HWY_NOINLINE bool search_bucket(const Search& search, u32 rank) {
+  u32 end = rank;
+  for (u32 ones = kNarrowBits; ones == kNarrowBits && end < search.numbers; end += ones)
+    ones = std::countr_one(bits_from(search.page + search.highs_at, search.bucket + end) &
+                           ((u64{1} << kNarrowBits) - 1));
+  end = std::min<u32>(end, search.numbers);
+  bool equal = false;
+  while (rank < end) {
+    const u32 middle = (rank + end) / 2;
+    const u128 low = low_at(search.page + search.lows_at, middle, search.low_bits);
+    equal |= low == search.low;
+    low <= search.low ? rank = middle + 1 : end = middle;
+  }
+  return search.is_edges ? rank % 2 != 0 : equal;
+}
+
+HWY_INLINE bool compare_lows(const Search& search) {
+  constexpr u32 kUsual = 3;
+  const u32 rank = search.place - search.bucket;
+  const u32 count = std::countr_one(bits_from(search.page + search.highs_at, search.place));
+  if (count > kUsual || search.low_bits > kNarrowBits) [[unlikely]]
+    return search_bucket(search, rank);
+  const auto wanted = static_cast<u64>(search.low);
+  u32 reached = rank;
+  u32 equal = 0;
+  for (u32 i = 0; i < kUsual; ++i) {
+    const u64 low = bits_from(search.page + search.lows_at, (rank + i) * search.low_bits) &
+                    ((u64{1} << search.low_bits) - 1);
+    reached += static_cast<u32>(i < count) & static_cast<u32>(low <= wanted);
+    equal |= static_cast<u32>(i < count) & static_cast<u32>(low == wanted);
+  }
+  return ((search.is_edges ? reached : equal) & 1) != 0;
+}
+
+inline size_t test_pages(const u8* pages, const u32* numbers, std::span<const u128> values,
+                         bool* hits) {
+  std::array<Search, 64> searches;
+  for (size_t i = 0; i < values.size(); ++i) prefetch(pages + numbers[i] * kPageBytes);
+  size_t count = 0;
+  for (size_t i = 0; i < values.size(); ++i) {
+    const u8* const page = pages + numbers[i] * kPageBytes;
+    const u128 value = values[i];
+    u32 index = 0;
+    for (u32 left = blocks_in(page); left > 1; left -= left / 2)
+      index += left / 2 & -static_cast<u32>(block_at(page, index + left / 2).first <= value);
+    const Block& block =
+        *reinterpret_cast<const Block*>(page + kDirectoryAt + index * sizeof(Block));
+    if (blocks_in(page) == 0 || !block.is_possible()) [[unlikely]]
+      return i;
+    const u128 number = value - block.first;
+    const u128 high = number >> block.low_bits;
+    const bool is_within = (value >= block.first) & (high < block.buckets);
+    const u32 bucket = is_within ? static_cast<u32>(high) : 0;
+    if (block.form == BlockForm::bits) {
+      hits[i] = is_within & ((page[block.start + bucket / 8] >> bucket % 8 & 1) != 0);
+      continue;
+    }
+    const bool is_edges = block.form == BlockForm::edges;
+    hits[i] = is_edges & (value >= block.first) & (block.numbers % 2 != 0);
+    searches[count] = {page,
+                       number - (high << block.low_bits),
+                       bucket,
+                       0,
+                       block.highs_at(),
+                       block.lows_at(),
+                       block.start,
+                       block.numbers,
+                       block.low_bits,
+                       is_edges,
+                       static_cast<u8>(i)};
+    prefetch(page + block.start + bucket / kSampledBuckets * size_t{2});
+    count += is_within ? 1 : 0;
+  }
+  const std::span left(searches.data(), count);
+  for (Search& search : left) {
+    const u32 sample = search.bucket / kSampledBuckets;
+    search.place =
+        sample * kSampledBuckets +
+        std::min(load<u16>(search.page + search.start + size_t{2} * sample), search.numbers);
+    prefetch(search.page + search.highs_at + search.place / 8);
+    prefetch(search.page + search.highs_at + search.place / 8 + 39);
+  }
+  for (Search& search : left) {
+    const u32 end = search.bucket + search.numbers;
+    const u32 place = skip_zeros(search.page + search.highs_at, search.place,
+                                 search.bucket % kSampledBuckets, end);
+    search.place = std::clamp(place, search.bucket, end);
+    const u8* const low =
+        search.page + search.lows_at + (search.place - search.bucket) * search.low_bits / 8;
+    prefetch(low);
+    prefetch(low + search.low_bits / 4 + 7);
+  }
+  for (const Search& search : left) hits[search.owner] = compare_lows(search);
+  return values.size();
+}
+
+inline bool decode_values(const u8* page, const Block& block, i64 bias, u32* places, i64* members) {
+  const u8* const highs = page + block.highs_at();
+  const u32 end = block.numbers + block.buckets;
+  u32* out = places;
+  for (u32 bit = 0; bit < end; bit += 64) {
+    u64 bits =
+        load<u64>(highs + bit / 8) & (end - bit < 64 ? (u64{1} << (end - bit)) - 1 : kMaxU64);
+#if HWY_TARGET == HWY_AVX3
+    const hn::ScalableTag<u32> tag;
+    for (u32 part = 0; part < 64; part += 16, bits >>= 16) {
+      hn::StoreU(hn::Compress(hn::Iota(tag, bit + part),
+                              hn::LoadMaskBits(tag, reinterpret_cast<const u8*>(&bits))),
+                 tag, out);
+      out += std::popcount(bits & 0xffff);
+    }
+#else
+    out = write_set_bits(bits, bit, out);
+#endif
+  }
+  const u32 numbers = block.numbers;
+  if (out - places != numbers) return false;
+  const u8* const lows = page + block.lows_at();
+  const u32 width = block.low_bits;
+  const u64 mask = (u64{1} << width) - 1;
+  for (u32 i = 0, bit = 0; i < numbers; ++i, bit += width)
+    members[i] =
+        bias + static_cast<i64>(u64{places[i] - i} << width | (bits_from(lows, bit) & mask));
+  return true;
+}
+
+// Compares a vector of each list in all pairs, and moves on in the one that ends lower.
+inline u64 count_common(std::span<const i64> a, i64 bias, std::span<const i64> b) {
+  const hn::CappedTag<i64, 8> tag;
+  const size_t lanes = hn::Lanes(tag);
+  auto counts = hn::Zero(tag);
+  size_t i = 0;
+  size_t j = 0;
+  while (i + lanes <= a.size() && j + lanes <= b.size()) {
+    const auto some = hn::Add(hn::LoadU(tag, a.data() + i), hn::Set(tag, bias));
+    auto equal = hn::Eq(some, hn::Set(tag, b[j]));
+    for (size_t k = 1; k < lanes; ++k) equal = hn::Or(equal, hn::Eq(some, hn::Set(tag, b[j + k])));
+    counts = hn::Sub(counts, hn::VecFromMask(tag, equal));
+    const i64 a_last = a[i + lanes - 1] + bias;
+    const i64 b_last = b[j + lanes - 1];
+    i += lanes & -static_cast<size_t>(a_last <= b_last);
+    j += lanes & -static_cast<size_t>(b_last <= a_last);
+  }
+  u64 count = hn::GetLane(hn::SumOfLanes(tag, counts));
+  while (i < a.size() && j < b.size()) {
+    const i64 ours = a[i] + bias;
+    const i64 theirs = b[j];
+    count += ours == theirs ? 1 : 0;
+    i += ours <= theirs ? 1 : 0;
+    j += theirs <= ours ? 1 : 0;
+  }
+  return count;
+}
+
+}  // namespace bitsieve::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

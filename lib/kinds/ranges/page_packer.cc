@@ -1,0 +1,160 @@
+#include "kinds/ranges/page_packer.h"
+
+#include <span>
+
+namespace bitsieve {
+namespace {
+
+constexpr size_t kLookahead = 64;
+constexpr u64 kTooMany = 0xffff;  // For a block's counts, and far beyond a page.
+constexpr u64 kNeverFits = u64{1} << 32;
+
+int width_of(u128 n) {
+  return static_cast<int>(high_half(n) != 0 ? 64 + std::bit_width(high_half(n))
+                                            : std::bit_width(static_cast<u64>(n)));
+}
+
+u64 members_of(const Interval& interval) {
+  return static_cast<u64>(std::min<u128>(interval.last - interval.first, kTooMany)) + 1;
+}
+
+// The bytes are zero there.
+void put_bits(u8* bytes, u32 bit, u128 value, u32 width) {
+  for (u32 put = 0; put < width; put += kNarrowBits) {
+    u8* const at = bytes + (bit + put) / 8;
+    store(at, load<u64>(at) | static_cast<u64>(value >> put & low_mask(kNarrowBits))
+                                  << (bit + put) % 8);
+  }
+}
+
+void set_bit(u8* bytes, u32 bit) {
+  bytes[bit / 8] |= 1 << bit % 8;
+}
+
+void encode(const Block& block, std::span<const Interval> intervals, u8* data) {
+  u8* const highs = data + block.highs_at();
+  u8* const lows = data + block.lows_at();
+  const u32 width = block.low_bits;
+  u32 rank = 0;
+  u32 sampled = 0;
+  const auto put = [&](u128 value) {
+    const u128 number = value - block.first;
+    if (block.form == BlockForm::bits) return set_bit(highs, number);
+    const auto bucket = static_cast<u32>(number >> width);
+    for (; sampled * kSampledBuckets <= bucket; ++sampled)
+      store<u16>(data + block.start + size_t{2} * sampled, rank);
+    set_bit(highs, bucket + rank);
+    put_bits(lows, rank++ * width, number & low_mask(width), width);
+  };
+  for (const Interval& interval : intervals) {
+    put(interval.first);
+    for (u128 value = interval.first; block.form != BlockForm::edges && value != interval.last;)
+      put(++value);
+    if (block.form == BlockForm::edges && interval.last != kMaxU128) put(interval.last + 1);
+  }
+}
+
+}  // namespace
+
+PagePacker::Plan PagePacker::plan(size_t from, size_t to) const {
+  const u128 first = pending_[from].first;
+  const Interval& last = pending_[to - 1];
+  Plan best{{}, kNeverFits};
+  const auto consider = [&](BlockForm form, u64 numbers, u128 top, int low_bits) {
+    if (numbers >= kTooMany || top >> low_bits >= kTooMany) return;
+    const Block block{first,
+                      0,
+                      static_cast<u16>(numbers),
+                      static_cast<u16>((top >> low_bits) + 1),
+                      static_cast<u8>(low_bits),
+                      form};
+    if (sizeof block + block.end() < best.bytes) best = {block, sizeof block + block.end()};
+  };
+  const auto consider_code = [&](BlockForm form, u64 numbers, u128 top) {
+    const int even = width_of(top) - width_of(numbers);
+    for (int low_bits = even - 1; low_bits <= even + 1; ++low_bits)
+      consider(form, numbers, top, std::clamp(low_bits, 0, 127));
+  };
+  consider(BlockForm::bits, 0, last.last - first, 0);
+  consider_code(BlockForm::values,
+                members_before_[to - 1] + members_of(last) - members_before_[from],
+                last.last - first);
+  const bool is_open = last.last == kMaxU128;
+  consider_code(BlockForm::edges, 2 * (to - from) - (is_open ? 1 : 0),
+                (is_open ? last.first : last.last + 1) - first);
+  return best;
+}
+
+// The first of the intervals that lies about as far from the one before it as any does.
+size_t PagePacker::first_wide_gap(size_t from, size_t to) const {
+  const auto gap = [this](size_t i) { return pending_[i].first - pending_[i - 1].last; };
+  u128 widest = 0;
+  for (size_t i = from; i < to; ++i) widest |= gap(i);
+  while (from < to && gap(from) < widest / 64) ++from;
+  return from;
+}
+
+void PagePacker::append(const Interval& interval) {
+  if (!pending_.empty() && pending_.back().last + 1 == interval.first) {
+    pending_.back().last = interval.last;
+    return;
+  }
+  while (pending_.size() - accepted_ >= kLookahead) advance(pending_.size());
+  members_before_.push_back(
+      pending_.empty() ? 0 : members_before_.back() + members_of(pending_.back()));
+  pending_.push_back(interval);
+}
+
+// Takes the intervals up to `end` into the open block, or else closes a block or the page.
+void PagePacker::advance(size_t end) {
+  const u64 used = kDirectoryAt + blocks_.size() * sizeof(Block) + data_bytes_;
+  const auto fits = [&](size_t count) { return used + plan(0, count).bytes <= kPageRoom; };
+  u64 least = plan(0, end).bytes;
+  size_t cut = 0;
+  for (const size_t at : {accepted_, first_wide_gap(std::max<size_t>(accepted_, 1), end)}) {
+    if (at == 0 || at == end || !fits(at)) continue;
+    const u64 bytes = plan(0, at).bytes + plan(at, end).bytes;
+    if (bytes < least) cut = at;
+    least = std::min(least, bytes);
+  }
+  if (cut != 0) return close_block(cut);
+  if (fits(end)) {
+    accepted_ = end;
+    return;
+  }
+  size_t count = accepted_;
+  for (size_t step = kLookahead / 2; step != 0; step /= 2)
+    count += count + step < end && fits(count + step) ? step : 0;
+  count != 0 ? close_block(count) : close_page();
+}
+
+void PagePacker::close_block(size_t count) {
+  Block& block = blocks_.emplace_back(plan(0, count).block);
+  block.start = data_bytes_;
+  encode(block, std::span(pending_).first(count), data_.data());
+  data_bytes_ = block.end();
+  pending_.erase(pending_.begin(), pending_.begin() + static_cast<i64>(count));
+  members_before_.erase(members_before_.begin(), members_before_.begin() + static_cast<i64>(count));
+  accepted_ = 0;
+}
+
+void PagePacker::close_page() {
+  std::array<u8, kPageBytes> page{};
+  const size_t directory_end = kDirectoryAt + blocks_.size() * sizeof(Block);
+  for (Block& block : blocks_) block.start += directory_end;
+  store<u64>(page.data(), blocks_.size());
+  std::memcpy(&page[kDirectoryAt], blocks_.data(), directory_end - kDirectoryAt);
+  std::memcpy(&page[directory_end], data_.data(), data_bytes_);
+  blocks_.clear();
+  data_.fill(0);
+  data_bytes_ = 0;
+  take_(page.data());
+}
+
+void PagePacker::flush() {
+  while (accepted_ != pending_.size()) advance(pending_.size());
+  if (accepted_ != 0) close_block(accepted_);
+  if (!blocks_.empty()) close_page();
+}
+
+}  // namespace bitsieve
