@@ -142,33 +142,40 @@ std::string_view without_remarks(std::string_view text) {
 bool parse_dotted_quad(std::string_view text, u128& value) {
   const size_t size = text.size();
   if (size - 7 > 8) return false;
-  // The text in a register, so that the dots are found and the numbers cut out without a branch.
-  const size_t head = std::min<size_t>(size, 8);
-  const u64 low = load_short(text.data(), head);
-  const u64 high = size > 8 ? load<u64>(text.data() + size - 8) >> (8 * (16 - size)) : 0;
+  // Its two ends in registers, so that the dots are found and the numbers cut out without a branch.
+  const u64 head = size > 7 ? load<u64>(text.data()) : load_short(text.data(), 7);
+  const u64 tail = size > 7 ? load<u64>(text.data() + size - 8) : head << 8;
   const auto dots_in = [](u64 word) {
     word ^= kOnes * '.';
     const u64 zeros = ~(((word & kOnes * 0x7f) + kOnes * 0x7f) | word) & kOnes * 0x80;
     return (zeros >> 7) * 0x0102040810204080 >> 56;
   };
-  u64 ends = dots_in(low) | dots_in(high) << 8 | u64{1} << size;
-  const u128 digits = join_halves(high ^ kOnes * '0', low ^ kOnes * '0');
-  u32 address = 0;
-  unsigned start = 0;
-  bool bad = false;
-  for (int i = 0; i < 4; ++i, ends &= ends - 1) {
-    const unsigned end = std::countr_zero(ends | u64{1} << 16);
-    const unsigned length = end - start;
-    const auto from_start = static_cast<u32>(digits >> (8 * (start & 15)));
-    const u32 three = (from_start << (8 * ((3 - length) & 3))) & 0xffffff;
-    const u32 octet = (three & 0xff) * 100 + (three >> 8 & 0xff) * 10 + (three >> 16);
-    bad |= (length - 1 > 2) | (((three | (three + 0x767676)) & 0x808080) != 0) | (octet > 255) |
-           ((length > 1) & ((from_start & 0xff) == 0));
-    address = address << 8 | octet;
-    start = end + 1;
-  }
-  value = kIpv4.first + address;
-  return !bad && start == size + 1;
+  const u64 first = dots_in(head);
+  const u64 last = dots_in(tail);
+  // Where each number ends: the first two in the head, and the others in the tail.
+  const unsigned a = std::countr_zero(first | 0x80);
+  const unsigned b = std::countr_zero((first & (first - 1)) | 0x80);
+  const unsigned c = std::bit_width(last | 1) - 1;
+  const auto third_length = static_cast<unsigned>(size + c - b - 9);
+  u64 bad = ~(first >> b & last >> c) & 1;
+  // Each in the top three bytes of a u32, two to a word.
+  const auto number = [&bad](u64 word, unsigned end, unsigned length) {
+    const u64 digits = ((word ^ kOnes * '0') << (8 * (8 - end) % 64)) >> (8 * (8 - length) % 64);
+    bad |=
+        static_cast<u64>(length - 1 > 2) | static_cast<u64>((length > 1) & ((digits & 0xff) == 0));
+    return digits << (8 * (4 - length) % 32);
+  };
+  const auto octets = [&bad](u64 digits) {
+    bad |= (digits | (digits + kOnes * 0x76)) & kOnes * 0x80;
+    digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
+    digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffff;
+    bad |= digits & 0x0000ff000000ff00;
+    return (digits << 8 | digits >> 32) & 0xffff;
+  };
+  const u64 high = octets(number(head, a, a) | number(head, b, b - a - 1) << 32);
+  value = kIpv4.first +
+          (high << 16 | octets(number(tail, c, third_length) | number(tail, 8, 7 - c) << 32));
+  return bad == 0;
 }
 
 Fault parse_addresses(std::string_view text, Interval& values) {

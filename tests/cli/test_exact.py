@@ -109,6 +109,6 @@ def test_a_sparse_set_shows_its_size_and_its_members():
     assert attempt("build -o f --kind bitmap", values[:-1])[2] == ""
     run("build -o f --kind ranges", values)
     report = run("inspect --svg f.svg f")
-    assert "a random set like it needs 24.5" in report
+    assert "random values like these need 24.5" in report
     assert "|█" in report
     assert f">{2**33}<" in content("f.svg").decode()

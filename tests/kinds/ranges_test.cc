@@ -190,6 +190,26 @@ std::vector<u64> random_values(u64 count, unsigned bits, u64 seed = 0) {
   return values;
 }
 
+TEST(Ranges, EveryKernelDecodesValues) {
+  for (unsigned bits = 12; bits < 62; ++bits) {
+    const std::vector<u64> values = random_values(300, bits);
+    std::vector<u8> page(2 * kPageBytes);
+    PagePacker packer([&](const u8* packed) { std::memcpy(page.data(), packed, kPageBytes); });
+    for (const u64 value : values) packer.append({value, value});
+    packer.flush();
+    const Block block = block_at(page.data(), 0);
+    ASSERT_EQ(u32{block.numbers}, values.size());
+    for (const Kernels* target : supported_kernels()) {
+      std::vector<u32> places(kPageBits + 64);
+      std::vector<i64> members(values.size() + 8);
+      ASSERT_TRUE(ranges_kernels(*target).decode(page.data(), block, static_cast<i64>(values[0]),
+                                                 places.data(), members.data()));
+      ASSERT_TRUE(std::equal(values.begin(), values.end(), members.begin()))
+          << target->name << bits;
+    }
+  }
+}
+
 TEST(Ranges, EveryKernelCountsCommonValues) {
   for (u64 size = 0; size < 300; size += 7) {
     std::array<std::vector<i64>, 2> lists;

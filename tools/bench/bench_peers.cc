@@ -164,6 +164,9 @@ void sparse_sets(u64 count, unsigned bits, u64 cluster, bool only_size) {
                                    [&](u64 value) { return a.they_hold(value); });
                              }},
                             3));
+  if (!std::ranges::equal(hits[0].all(), hits[1].all())) throw std::runtime_error("wrong answers");
+  // CRoaring takes some 100 bytes for each such value, so a second set would not fit in memory.
+  if (bits > 32 && count > 50'000'000) return;
   const SparseSet b("b.bsf", sparse_values(count - count / 10, count, bits, cluster), bits);
   const auto alone = bitsieve::Filter::open("a.bsf", {.resources = {.threads = 1}});
   std::array<u64, 3> counts{};
@@ -172,8 +175,7 @@ void sparse_sets(u64 count, unsigned bits, u64 cluster, bool only_size) {
                                [&] { counts[1] = a.they_share(b); },
                                [&] { counts[2] = compare(alone, *b.ours).both.value; }},
                               count > 1'000'000 ? 3 : 21));
-  if (counts[0] != counts[1] || !std::ranges::equal(hits[0].all(), hits[1].all()))
-    throw std::runtime_error("wrong answers");
+  if (counts[0] != counts[1]) throw std::runtime_error("wrong count");
 }
 
 }  // namespace

@@ -159,6 +159,8 @@ def sparse() -> None:
             found = measure(f"bench_peers sparse {count} {bits} 1")
             row(f"{count} below 2^{bits}, over the limit", found["bytes"][0] / found["bytes"][1])
             faster("membership", *found["membership"], unit="ns")
+            if "intersection" not in found:
+                continue
             both, croaring, alone = found["intersection"]
             faster("intersection", both, croaring, unit="ms")
             faster("the same on one thread", alone, croaring, unit="ms")

@@ -58,7 +58,7 @@ std::string size_rows(const Info& info) {
     };
     size += ", " + bits(info.file_bytes) + " bits a key";
     if (info.limit_bytes)
-      size += (is_exact(info.kind) ? "; a random set like it needs "
+      size += (is_exact(info.kind) ? "; random values like these need "
                                    : "; no filter at this target takes under ") +
               bits(*info.limit_bytes);
   }

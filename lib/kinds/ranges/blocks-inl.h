@@ -36,18 +36,23 @@ HWY_INLINE u32 skip_zeros(const u8* bytes, u32 from, u32 zeros, u32 end) {
   for (u64 before = (1U << from % 8) - 1;; before = 0, at += 8 * kWords) {
     u32 word = 0;
     u32 passed = 0;
-    for (u32 i = 0, total = 0; i < kWords; ++i) {
-      total += std::popcount(~load<u64>(bytes + at + 8 * i) | (i == 0 ? before : 0));
-      word += total <= below ? 1 : 0;
-      passed = total <= below ? total : passed;
+    u32 total = 0;
+#pragma GCC unroll 5
+    for (size_t i = 0; i < kWords; ++i) {
+      const u32 count = std::popcount(~load<u64>(bytes + at + 8 * i) | (i == 0 ? before : 0));
+      const auto is_passed = static_cast<u32>((total += count) <= below);
+      word += is_passed;
+      passed += count & -is_passed;
     }
     below -= passed;
-    if (word == kWords && zeros != 0 && 8 * at < end) [[unlikely]]
+    if (((word == kWords) & (zeros != 0)) && 8 * at < end) [[unlikely]]
       continue;
-    const u32 place =
-        8 * at + 64 * word +
-        select_bit(~load<u64>(bytes + at + 8 * word) | (word == 0 ? before : 0), below) + 1;
-    return zeros == 0 ? from : place;
+    const u32 place = 8 * at + 64 * word +
+                      select_bit(~load<u64>(bytes + at + size_t{8} * word) |
+                                     (before & -static_cast<u64>(word == 0)),
+                                 below) +
+                      1;
+    return from + ((place - from) & -static_cast<u32>(zeros != 0));
   }
 }
 
@@ -59,7 +64,6 @@ struct Search {
   u32 place;  // In the high bits.
   u32 highs_at;
   u32 lows_at;
-  u16 start;
   u16 numbers;
   u8 low_bits;
   bool is_edges;
@@ -92,6 +96,8 @@ HWY_INLINE bool compare_lows(const Search& search) {
   const auto wanted = static_cast<u64>(search.low);
   u32 reached = rank;
   u32 equal = 0;
+
+#pragma GCC unroll 3
   for (u32 i = 0; i < kUsual; ++i) {
     const u64 low = bits_from(search.page + search.lows_at, (rank + i) * search.low_bits) &
                     ((u64{1} << search.low_bits) - 1);
@@ -104,9 +110,17 @@ HWY_INLINE bool compare_lows(const Search& search) {
 inline size_t test_pages(const u8* pages, const u32* numbers, std::span<const u128> values,
                          bool* hits) {
   std::array<Search, 64> searches;
-  for (size_t i = 0; i < values.size(); ++i) prefetch(pages + numbers[i] * kPageBytes);
+  // The starts of pages share their sets in the cache, so few can wait there.
+  constexpr size_t kAhead = 10;
+  const auto fetch = [&](size_t i) {
+    const u8* const page = pages + numbers[std::min(i, values.size() - 1)] * kPageBytes;
+    prefetch(page);
+    prefetch(page + kLineBytes);
+  };
+  for (size_t i = 0; i < std::min(kAhead, values.size()); ++i) fetch(i);
   size_t count = 0;
   for (size_t i = 0; i < values.size(); ++i) {
+    fetch(i + kAhead);
     const u8* const page = pages + numbers[i] * kPageBytes;
     const u128 value = values[i];
     u32 index = 0;
@@ -116,39 +130,42 @@ inline size_t test_pages(const u8* pages, const u32* numbers, std::span<const u1
         *reinterpret_cast<const Block*>(page + kDirectoryAt + index * sizeof(Block));
     if (blocks_in(page) == 0 || !block.is_possible()) [[unlikely]]
       return i;
-    const u128 number = value - block.first;
-    const u128 high = number >> block.low_bits;
+    u128 low = value - block.first;
+    u64 high = 0;
+    // Then a number within the block has at most 64 bits.
+    if (block.low_bits <= 48) [[likely]] {
+      high = static_cast<u64>(low) >> block.low_bits | -static_cast<u64>(high_half(low) != 0);
+      low = static_cast<u64>(low) & ((u64{1} << block.low_bits) - 1);
+    } else {
+      high = static_cast<u64>(std::min<u128>(low >> block.low_bits, kMaxU64));
+      low &= low_mask(block.low_bits);
+    }
     const bool is_within = (value >= block.first) & (high < block.buckets);
-    const u32 bucket = is_within ? static_cast<u32>(high) : 0;
+    const u32 bucket = static_cast<u32>(high) & -static_cast<u32>(is_within);
     if (block.form == BlockForm::bits) {
       hits[i] = is_within & ((page[block.start + bucket / 8] >> bucket % 8 & 1) != 0);
       continue;
     }
     const bool is_edges = block.form == BlockForm::edges;
     hits[i] = is_edges & (value >= block.first) & (block.numbers % 2 != 0);
+    const size_t sample = bucket / kSampledBuckets;
+    const u32 place = sample * kSampledBuckets +
+                      std::min<u32>(load<u16>(page + block.start + 2 * sample), block.numbers);
     searches[count] = {page,
-                       number - (high << block.low_bits),
+                       low,
                        bucket,
-                       0,
+                       place,
                        block.highs_at(),
                        block.lows_at(),
-                       block.start,
                        block.numbers,
                        block.low_bits,
                        is_edges,
                        static_cast<u8>(i)};
-    prefetch(page + block.start + bucket / kSampledBuckets * size_t{2});
+    prefetch(page + block.highs_at() + place / 8);
+    prefetch(page + block.highs_at() + place / 8 + 39);
     count += is_within ? 1 : 0;
   }
   const std::span left(searches.data(), count);
-  for (Search& search : left) {
-    const u32 sample = search.bucket / kSampledBuckets;
-    search.place =
-        sample * kSampledBuckets +
-        std::min(load<u16>(search.page + search.start + size_t{2} * sample), search.numbers);
-    prefetch(search.page + search.highs_at + search.place / 8);
-    prefetch(search.page + search.highs_at + search.place / 8 + 39);
-  }
   for (Search& search : left) {
     const u32 end = search.bucket + search.numbers;
     const u32 place = skip_zeros(search.page + search.highs_at, search.place,
@@ -163,20 +180,60 @@ inline size_t test_pages(const u8* pages, const u32* numbers, std::span<const u1
   return values.size();
 }
 
+#if HWY_TARGET != HWY_SCALAR
+// Eight numbers take whole bytes, so each eight are cut out of a load in the same way.
+HWY_INLINE void join_in_eights(const u8* lows, u32 width, u32 numbers, const u32* places, i64 bias,
+                               i64* members) {
+  const hn::CappedTag<u64, 8> tag;
+  const hn::Repartition<u32, decltype(tag)> halves;
+  const size_t lanes = hn::Lanes(tag);
+  for (size_t part = 0; part < 8; part += lanes) {
+    std::array<u32, 16> picks{};
+    std::array<u64, 8> shifts{};
+    for (size_t i = 0; i < lanes; ++i) {
+      const size_t bit = part * width % 8 + i * width;
+      picks[2 * i] = bit / 32;
+      picks[2 * i + 1] = bit / 32 + 1;
+      shifts[i] = bit % 32;
+    }
+    const auto table = hn::SetTableIndices(halves, picks.data());
+    const auto shift = hn::LoadU(tag, shifts.data());
+    const auto mask = hn::Set(tag, (u64{1} << width) - 1);
+    auto rank = hn::Iota(tag, part);
+    const u8* from = lows + part * width / 8;
+    for (size_t i = part; i < numbers;
+         i += 8, from += width, rank = hn::Add(rank, hn::Set(tag, 8))) {
+      const auto some = hn::BitCast(
+          tag, hn::TableLookupLanes(hn::LoadU(halves, reinterpret_cast<const u32*>(from)), table));
+      const auto high = hn::Sub(
+          hn::PromoteTo(tag, hn::LoadU(hn::Rebind<u32, decltype(tag)>(), places + i)), rank);
+      const auto number = hn::Or(hn::ShiftLeftSame(high, static_cast<int>(width)),
+                                 hn::And(hn::Shr(some, shift), mask));
+      hn::StoreU(hn::Add(number, hn::Set(tag, bias)), tag, reinterpret_cast<u64*>(members + i));
+    }
+  }
+}
+#endif
+
 inline bool decode_values(const u8* page, const Block& block, i64 bias, u32* places, i64* members) {
   const u8* const highs = page + block.highs_at();
   const u32 end = block.numbers + block.buckets;
   u32* out = places;
+#if HWY_TARGET == HWY_AVX3
+  const hn::ScalableTag<u32> tag;
+  auto place = hn::Iota(tag, 0);
+#endif
   for (u32 bit = 0; bit < end; bit += 64) {
-    u64 bits =
+    const u64 bits =
         load<u64>(highs + bit / 8) & (end - bit < 64 ? (u64{1} << (end - bit)) - 1 : kMaxU64);
 #if HWY_TARGET == HWY_AVX3
-    const hn::ScalableTag<u32> tag;
-    for (u32 part = 0; part < 64; part += 16, bits >>= 16) {
-      hn::StoreU(hn::Compress(hn::Iota(tag, bit + part),
-                              hn::LoadMaskBits(tag, reinterpret_cast<const u8*>(&bits))),
+#pragma GCC unroll 4
+    for (u32 part = 0; part < 64; part += 16) {
+      const u64 some = bits >> part & 0xffff;
+      hn::StoreU(hn::Compress(place, hn::LoadMaskBits(tag, reinterpret_cast<const u8*>(&some))),
                  tag, out);
-      out += std::popcount(bits & 0xffff);
+      place = hn::Add(place, hn::Set(tag, 16));
+      out += std::popcount(some);
     }
 #else
     out = write_set_bits(bits, bit, out);
@@ -186,6 +243,13 @@ inline bool decode_values(const u8* page, const Block& block, i64 bias, u32* pla
   if (out - places != numbers) return false;
   const u8* const lows = page + block.lows_at();
   const u32 width = block.low_bits;
+
+#if HWY_TARGET != HWY_SCALAR
+  if (width <= 32) {
+    join_in_eights(lows, width, numbers, places, bias, members);
+    return true;
+  }
+#endif
   const u64 mask = (u64{1} << width) - 1;
   for (u32 i = 0, bit = 0; i < numbers; ++i, bit += width)
     members[i] =

@@ -1,5 +1,6 @@
 #include "kinds/ranges/page_packer.h"
 
+#include <boost/container/static_vector.hpp>
 #include <span>
 
 namespace bitsieve {
@@ -85,13 +86,33 @@ PagePacker::Plan PagePacker::plan(size_t from, size_t to) const {
   return best;
 }
 
-// The first of the intervals that lies about as far from the one before it as any does.
-size_t PagePacker::first_wide_gap(size_t from, size_t to) const {
+size_t PagePacker::best_cut(size_t end) const {
+  // With more gaps of about the widest, the intervals are spread, and not in clusters.
+  constexpr size_t kMostClusters = 12;
   const auto gap = [this](size_t i) { return pending_[i].first - pending_[i - 1].last; };
+  const size_t from = std::max<size_t>(accepted_, 1);
   u128 widest = 0;
-  for (size_t i = from; i < to; ++i) widest |= gap(i);
-  while (from < to && gap(from) < widest / 64) ++from;
-  return from;
+  for (size_t i = from; i < end; ++i) widest |= gap(i);
+  boost::container::static_vector<size_t, kMostClusters + 1> starts;
+  for (size_t i = from; i < end && starts.size() <= kMostClusters; ++i) {
+    if (gap(i) >= widest / 64) starts.push_back(i);
+  }
+  u64 least = plan(0, end).bytes;
+  size_t cut = 0;
+  const auto consider = [&](size_t at, u64 rest) {
+    if (plan(0, at).bytes + rest >= least) return;
+    least = plan(0, at).bytes + rest;
+    cut = at;
+  };
+  if (accepted_ != 0 && accepted_ != end) consider(accepted_, plan(accepted_, end).bytes);
+  if (starts.empty()) return cut;
+  consider(starts.front(), plan(starts.front(), end).bytes);
+  if (starts.size() > kMostClusters) return cut;
+  u64 apart = 0;
+  for (size_t i = 0; i < starts.size(); ++i)
+    apart += plan(starts[i], i + 1 < starts.size() ? starts[i + 1] : end).bytes;
+  consider(starts.front(), apart);
+  return cut;
 }
 
 void PagePacker::append(const Interval& interval) {
@@ -109,15 +130,7 @@ void PagePacker::append(const Interval& interval) {
 void PagePacker::advance(size_t end) {
   const u64 used = kDirectoryAt + blocks_.size() * sizeof(Block) + data_bytes_;
   const auto fits = [&](size_t count) { return used + plan(0, count).bytes <= kPageRoom; };
-  u64 least = plan(0, end).bytes;
-  size_t cut = 0;
-  for (const size_t at : {accepted_, first_wide_gap(std::max<size_t>(accepted_, 1), end)}) {
-    if (at == 0 || at == end || !fits(at)) continue;
-    const u64 bytes = plan(0, at).bytes + plan(at, end).bytes;
-    if (bytes < least) cut = at;
-    least = std::min(least, bytes);
-  }
-  if (cut != 0) return close_block(cut);
+  if (const size_t cut = best_cut(end); cut != 0 && fits(cut)) return close_block(cut);
   if (fits(end)) {
     accepted_ = end;
     return;

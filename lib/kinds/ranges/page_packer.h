@@ -28,7 +28,8 @@ class PagePacker {
 
   // For the pending intervals from one up to another.
   Plan plan(size_t from, size_t to) const;
-  size_t first_wide_gap(size_t from, size_t to) const;
+  // Where the open block should end among the intervals up to `end`, or 0.
+  size_t best_cut(size_t end) const;
   void advance(size_t end);
   void close_block(size_t count);
   void close_page();

@@ -64,7 +64,7 @@ class DecodedPage {
   bool is_plain_ = false;
   size_t size_ = 0;
   Buffer places_{4 * (kPageBits + 64)};
-  Buffer values_{8 * kPageBits};
+  Buffer values_{8 * (kPageBits + 8)};
   std::vector<Interval> intervals_;
 };
 

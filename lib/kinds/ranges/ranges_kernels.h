@@ -12,7 +12,8 @@ struct RangesKernels {
   // many it has answered, which is all unless the page of the next one is impossible.
   size_t (*test)(const u8* pages, const u32* numbers, std::span<const u128> values, bool* hits);
   // Writes the members of a possible block of values with narrow low bits, less its first and plus
-  // `bias`. `places` needs room for kPageBits + 64. False if the block is malformed.
+  // `bias`. `places` needs room for kPageBits + 64, and `members` for eight more than it gets.
+  // Another page follows this one. False if the block is malformed.
   bool (*decode)(const u8* page, const Block& block, i64 bias, u32* places, i64* members);
   // Of two ascending lists, with `bias` added to the first.
   u64 (*count_common)(std::span<const i64> a, i64 bias, std::span<const i64> b);
