@@ -17,6 +17,9 @@ target_include_directories(bitsieve_objects PUBLIC include PRIVATE . ${highway_I
 target_link_libraries(bitsieve_objects PUBLIC PkgConfig::needs BZip2::BZip2 Threads::Threads
                       PRIVATE Boost::headers)
 target_compile_options(bitsieve_objects PRIVATE -fno-semantic-interposition)
+# Only Highway's assertions need its library, and they are on under a sanitizer or without -O.
+target_link_libraries(bitsieve_objects PUBLIC -Wl,--push-state,--as-needed ${highway_LINK_LIBRARIES}
+                      -Wl,--pop-state)
 set_source_files_properties(base/names.cc PROPERTIES
                             COMPILE_DEFINITIONS BITSIEVE_VERSION="${PROJECT_VERSION}")
 

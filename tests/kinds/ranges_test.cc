@@ -120,6 +120,16 @@ class RangesTest : public testing::TestWithParam<int> {
   Scratch dir_;
 };
 
+TEST_P(RangesTest, ABlockListAnswersAlikeOnceMostLookupsSkipTheSearch) {
+  const u128 start = below(1 + GetParam() * 11 % 127);
+  Runs runs;
+  for (u128 at = start; runs.size() < 3000; at = runs.back().last + 2 + below(20))
+    runs.push_back({at, at + random_() % 2 * below(8)});
+  if (GetParam() % 2 == 0) runs.push_back({start + (u128{1} << 64) - 5, start + (u128{1} << 70)});
+  make("a", runs);
+  expect_file("a", runs);
+}
+
 TEST_P(RangesTest, EveryKernelFindsWhatWasPacked) {
   const Runs runs = mixture(30'000);
   std::vector<u8> pages;
