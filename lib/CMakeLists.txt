@@ -5,8 +5,8 @@ pkg_check_modules(needs REQUIRED IMPORTED_TARGET libxxhash>=0.8.0 libutf8proc li
                   zlib libzstd liblzma)
 find_package(BZip2 REQUIRED)
 
-set(layers base os hash simd format keys spill input sets store cells kinds build lookup change merge
-           text interop c)
+set(layers base os hash simd format keys spill input sets store cells labels kinds build lookup
+           change merge text interop c)
 list(TRANSFORM layers APPEND /*.cc OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
 

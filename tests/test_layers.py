@@ -13,7 +13,7 @@ LAYERS = [
     ["simd", "format"],
     ["keys", "spill"],
     ["input", "sets", "store"],
-    ["cells"],
+    ["cells", "labels"],
     ["kinds"],
     ["build", "lookup"],
     ["change", "merge"],

@@ -5,13 +5,16 @@
 #include "input/key_feed.h"
 #include "kinds/describe.h"
 #include "kinds/kind.h"
+#include "labels/labeller.h"
+#include "labels/list_names.h"
 
 namespace bitsieve {
 namespace {
 
 // The header and segments of a file without keys.
 Contents empty_contents(const BuildSpec& spec, bool for_plan) {
-  Contents contents{spec.header};
+  require(!spec.labels, "<labels> needs lists, which only a build has");
+  Contents contents{.header = spec.header, .annotations = spec.annotations};
   spec.kind->lay_out_empty(spec, for_plan, contents);
   return contents;
 }
@@ -29,8 +32,11 @@ class Builder::Impl {
     require_replaceable(file, output_.terms);
     if (spec_.fixed) output_.require_space(spec_.fixed->table_bytes());
     exceptions_ = read_exceptions(scheme(), options.except, budget_);
-    budget_.set_aside(exceptions_.memory());
-    collector_ = spec_.kind->collect(spec_, budget_);
+    budget_.set_aside(exceptions_.memory() + (spec_.labels ? Labeller::kMemory : 0));
+    collector_ = spec_.labels
+                     ? spec_.kind->collect_lists(spec_, budget_, labeller_.emplace(budget_))
+                     : spec_.kind->collect(spec_, budget_);
+    output_.contents.annotations = spec_.annotations;
     output_.contents.header = spec_.header;
   }
 
@@ -43,23 +49,38 @@ class Builder::Impl {
   template <class Feed>
   void add(Feed feed) {
     begin_call();
-    feed([this](unsigned thread, const KeyList& list, const Reject& reject) {
-      take(thread, list, reject);
+    require(!labeller_ || list_, "with <labels>, name a list before its keys");
+    feed([this](unsigned thread, const KeyList& keys, const Reject& reject) {
+      take(thread, list_.value_or(0), keys, reject);
     });
     usable_ = true;
   }
 
   InputStats add(const Input& input) {
     Scanner scanner(input, reading(), budget_);
-    add([&](const TakeKeys& take) { scanner.run({.batch = feed_batches(take)}); });
+    if (labeller_ && !list_) {
+      add_lists(scanner);
+    } else {
+      add([&](const TakeKeys& take) { scanner.run({.batch = feed_batches(take)}); });
+    }
     return scanner.stats();
+  }
+
+  void begin_list(std::string_view name) {
+    begin_call();
+    require(labeller_.has_value(), "only a build with <labels> has lists");
+    list_ = labeller_->enlist(name);
+    usable_ = true;
   }
 
   Info commit() {
     begin_call();
+    if (labeller_) labeller_->rank_lists();
     collector_->write(output_, [&](u64 keys) { spec_.require_keys(name_, keys); });
     collector_ = nullptr;
-    output_.contents.exceptions = exceptions_.sorted_with(std::move(allowed_));
+    if (labeller_) labeller_->write(output_);
+    output_.contents.exceptions =
+        exceptions_.sorted_with(labeller_ ? ranked(allowed_) : std::move(allowed_));
     return bitsieve::commit(output_);
   }
 
@@ -70,11 +91,47 @@ class Builder::Impl {
       fail(ErrorCode::invalid_argument, name_, "this builder has failed or has committed already");
   }
 
-  void take(unsigned thread, const KeyList& list, const Reject& reject) {
+  void add_lists(Scanner& scanner) {
+    begin_call();
+    const std::vector<fs::path>& files = scanner.input().files;
+    require(!files.empty(), "<labels> names each list after its file; give the files");
+    std::vector<u16> lists;
+    for (const std::string& name : list_names(files)) lists.push_back(labeller_->enlist(name));
+    std::vector<u16> slots(scanner.slots());
+    const Scanner::Supply read = scanner.until([](const Job&) { return false; }, false);
+    size_t begun = 0;
+    scanner.run({.supply =
+                     [&](const Job& job, Chunk& chunk) {
+                       if (!read(job, chunk)) return false;
+                       begun += chunk.first ? 1 : 0;
+                       slots[job.slot] = lists[begun - 1];
+                       return true;
+                     },
+                 .batch =
+                     [&](const Job& job, const Batch& batch) {
+                       take(job.thread, slots[job.slot], batch.keys(), batch.rejecter());
+                     }});
+    usable_ = true;
+  }
+
+  // With each list's number in the file, in place of its arrival.
+  ExceptionList ranked(const ExceptionList& allowed) const {
+    ExceptionList result;
+    for (size_t place = 0; place < allowed.bytes().size(); place = allowed.next(place)) {
+      const std::string_view stored = allowed.at(place);
+      result.append(exception_for_list(stored.substr(0, stored.find('\0')),
+                                       labeller_->rank(load<u16>(stored.end() - 2))));
+    }
+    return result;
+  }
+
+  void take(unsigned thread, u16 owner, const KeyList& list, const Reject& reject) {
     if (!list.allowed().empty()) {
       const std::lock_guard lock(mutex_);
-      for (const std::string_view name : list.allowed()) allowed_.append(name);
+      for (const std::string_view name : list.allowed())
+        allowed_.append(labeller_ ? exception_for_list(name, owner) : name);
     }
+    collector_->begin_list(thread, owner);
     Admission admission{exceptions_};
     if (!scheme().is_hashed())
       admission.make_room = [=, this](const Interval& values) {
@@ -93,6 +150,8 @@ class Builder::Impl {
   std::mutex mutex_;
   // By rules in the input. They keep no key out, since that would depend on the order.
   ExceptionList allowed_;
+  std::optional<Labeller> labeller_;
+  std::optional<u16> list_;  // That the caller has named.
   std::unique_ptr<Collector> collector_;
   bool usable_ = true;
 };
@@ -120,6 +179,10 @@ void Builder::add_range(Key first, Key last) {
   impl_->add([&](const TakeKeys& take) { feed_range(impl_->reading(), first, last, take); });
 }
 
+void Builder::begin_list(std::string_view name) {
+  impl_->begin_list(name);
+}
+
 Info Builder::commit() {
   return impl_->commit();
 }
@@ -129,6 +192,7 @@ Info create(const fs::path& file, const Shape& shape, const BuildOptions& option
   const Budget budget(resources_of(options), file);
   Output output(file, budget, Output::Mode::create);
   output.contents.header = empty.header;
+  output.contents.annotations = empty.annotations;
   output.contents.exceptions =
       read_exceptions(empty.header.scheme, options.except, budget).sorted();
   for (const SegmentEntry& entry : empty.segments) output.begin_segment(entry, 0).finish();

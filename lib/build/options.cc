@@ -18,6 +18,17 @@ std::optional<unsigned> small_count(const NamedOptions& options, const char* nam
   return value;
 }
 
+std::map<std::string, std::string> parse_notes(const std::vector<std::string>& texts) {
+  std::map<std::string, std::string> notes;
+  for (const std::string& text : texts) {
+    const size_t end = text.find('=');
+    require(end != std::string::npos, "<meta> takes NAME=VALUE, not {}", quote(text));
+    require(notes.emplace(text.substr(0, end), text.substr(end + 1)).second,
+            "<meta> gives {} twice", quote(text.substr(0, end)));
+  }
+  return notes;
+}
+
 }  // namespace
 
 std::optional<fs::path> NamedOptions::path(const std::string& name) const {
@@ -42,7 +53,9 @@ BuildOptions NamedOptions::build() const {
           limits.memory,
           limits.temp_dir,
           limits.progress,
-          count("min-count").value_or(0)};
+          count("min-count").value_or(0),
+          count("labels").value_or(0) != 0,
+          parse_notes(texts("meta"))};
 }
 
 ShapeOptions NamedOptions::loose_shape() const {

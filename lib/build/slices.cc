@@ -66,12 +66,14 @@ void Slice::write(std::uint64_t keys_in_all_slices,
 Info join_slices(const fs::path& file, const Shape& shape, const BuildOptions& options,
                  std::uint64_t keys, const std::vector<fs::path>& slices) {
   const BuildSpec spec(shape, options);
+  require(!spec.labels, "a build in slices has no <labels>");
   spec.require_keys(file, keys);
   const Budget budget(resources_of(options), file);
   Output output(file, budget);
   output.terms.set_rule(spec.scheme().rule, options.key);
   output.contents.exceptions = read_exceptions(spec.scheme(), options.except, budget).sorted();
   output.contents.header = spec.header;
+  output.contents.annotations = spec.annotations;
   spec.kind->join_slices(spec, keys, slices, output);
   return commit(output);
 }

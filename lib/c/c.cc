@@ -15,6 +15,13 @@ struct bitsieve_writer {
   bitsieve::Writer it;
 };
 
+struct bitsieve_set {
+  bitsieve::FilterSet it;
+};
+struct bitsieve_matches {
+  bitsieve::Matches it;
+};
+
 namespace {
 
 using bitsieve::Error;
@@ -58,6 +65,16 @@ bitsieve::Keys to_keys(const bitsieve_keys& keys) {
   return {given(keys.bytes), std::span(given(keys.offsets), keys.count + 1)};
 }
 
+std::vector<std::filesystem::path> to_paths(const char* const* paths, size_t count) {
+  std::vector<std::filesystem::path> all;
+  for (const char* path : std::span(given(paths), count)) all.emplace_back(given(path));
+  return all;
+}
+
+std::string_view to_text(const char* key, size_t size) {
+  return {size != 0 ? given(key) : "", size};
+}
+
 // The value in the list that has the name, unless it is zero.
 template <class T>
 std::optional<T> named(const std::string& name,
@@ -88,8 +105,16 @@ class Options final : public bitsieve::NamedOptions {
                                   {"probes", o_.probes},
                                   {"seed", o_.seed},
                                   {"min-keys", o_.min_keys},
+                                  {"min-count", o_.min_count},
+                                  {"labels", o_.labels},
                                   {"threads", o_.threads},
                                   {"memory", o_.memory}});
+  }
+  std::vector<std::string> texts(const std::string& name) const override {
+    std::vector<std::string> all;
+    while (name == "meta" && o_.meta != nullptr && o_.meta[all.size()] != nullptr)
+      all.emplace_back(o_.meta[all.size()]);
+    return all;
   }
   std::optional<double> real(const std::string& name) const override {
     return named<double>(name, {{"fpr", o_.fpr}, {"bits-per-key", o_.bits_per_key}});
@@ -116,9 +141,7 @@ bitsieve_status bitsieve_open(const char* path, bool follow, bitsieve_filter** f
 
 bitsieve_status bitsieve_contains(const bitsieve_filter* filter, const char* key, size_t size,
                                   bool* hit) {
-  return guarded([&] {
-    *given(hit) = given(filter)->it.contains(std::string_view(size != 0 ? given(key) : "", size));
-  });
+  return guarded([&] { *given(hit) = given(filter)->it.contains(to_text(key, size)); });
 }
 
 bitsieve_status bitsieve_contains_u64(const bitsieve_filter* filter, uint64_t key, bool* hit) {
@@ -149,7 +172,10 @@ bitsieve_status bitsieve_get_info(const bitsieve_filter* filter, bitsieve_info* 
                     found.fill,
                     found.fpr_target,
                     found.fpr_now,
-                    found.file_bytes};
+                    found.file_bytes,
+                    {},
+                    static_cast<unsigned>(found.labels.size())};
+    found.content_id.copy(info->content_id, sizeof info->content_id - 1);
     to_string(found.kind).copy(info->kind, sizeof info->kind - 1);
     to_string(found.key_rule).copy(info->key_rule, sizeof info->key_rule - 1);
     to_string(found.hash).copy(info->hash, sizeof info->hash - 1);
@@ -161,11 +187,55 @@ void bitsieve_close(bitsieve_filter* filter) {
   delete filter;
 }
 
+bitsieve_status bitsieve_get_meta(const bitsieve_filter* filter, const char* name,
+                                  const char** value) {
+  return guarded([&] {
+    thread_local std::map<std::string, std::string> notes;
+    notes = given(filter)->it.info().meta;
+    *given(value) = notes.contains(given(name)) ? notes[name].c_str() : nullptr;
+  });
+}
+
+bitsieve_status bitsieve_open_many(const char* const* paths, size_t count, bool follow,
+                                   bitsieve_set** set) {
+  return make_handle(
+      set, [&] { return bitsieve::FilterSet::open(to_paths(paths, count), {.follow = follow}); });
+}
+
+bitsieve_status bitsieve_which(const bitsieve_set* set, const char* key, size_t size,
+                               bitsieve_matches** matches) {
+  return make_handle(
+      matches, [&] { return given(set)->it.which(bitsieve::Key(to_text(key, size)).batch()); });
+}
+
+bitsieve_status bitsieve_which_many(const bitsieve_set* set, bitsieve_keys keys,
+                                    bitsieve_matches** matches) {
+  return make_handle(matches, [&] { return given(set)->it.which(to_keys(keys)); });
+}
+
+const char* bitsieve_matches_name(const bitsieve_matches* matches, size_t key, size_t i) {
+  if (matches == nullptr || key >= matches->it.offsets.size() - 1 || i >= matches->it[key].size())
+    return nullptr;
+  return (*matches->it.names)[matches->it[key][i]].c_str();
+}
+
+void bitsieve_matches_free(bitsieve_matches* matches) {
+  delete matches;
+}
+
+void bitsieve_close_many(bitsieve_set* set) {
+  delete set;
+}
+
 bitsieve_status bitsieve_builder_new(const char* path, const bitsieve_options* options,
                                      bitsieve_builder** builder) {
   return make_handle(builder, [&] {
     return bitsieve::Builder(given(path), Options(options).shape(), Options(options).build());
   });
+}
+
+bitsieve_status bitsieve_builder_begin_list(bitsieve_builder* builder, const char* name) {
+  return guarded([&] { given(builder)->it.begin_list(given(name)); });
 }
 
 bitsieve_status bitsieve_builder_add(bitsieve_builder* builder, bitsieve_keys keys) {
@@ -213,9 +283,7 @@ bitsieve_status bitsieve_writer_close(bitsieve_writer* writer) {
 bitsieve_status bitsieve_merge(const char* out, const char* const* inputs, size_t count,
                                const char* op, const bitsieve_options* options) {
   return guarded([&] {
-    std::vector<std::filesystem::path> paths;
-    for (const char* path : std::span(given(inputs), count)) paths.emplace_back(given(path));
-    bitsieve::merge(given(out), paths, Options(options).merge(given(op)));
+    bitsieve::merge(given(out), to_paths(inputs, count), Options(options).merge(given(op)));
   });
 }
 

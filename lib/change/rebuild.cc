@@ -22,13 +22,18 @@ std::unique_ptr<Store> wait_for_turn(const fs::path& path, const std::atomic<boo
   }
 }
 
+KeyScheme scheme_to_change(const Store& store) {
+  require_unlabelled(store, "a change");
+  return store.scheme();
+}
+
 class Rebuilder final : public Changer {
  public:
   Rebuilder(const fs::path& path, const Resources& resources)
       : path_(fs::absolute(path)),
         name_(path),
         resources_(resources),
-        scheme_(Store(path, find_kind, resources).scheme()) {}
+        scheme_(scheme_to_change(Store(path, find_kind, resources))) {}
 
   void add(const Feed& feed) override { change(Purpose::add, feed); }
   void add(const Keys& keys) override { change(Purpose::add, feed_of(keys)); }
@@ -46,7 +51,7 @@ class Rebuilder final : public Changer {
   const fs::path& path() const { return fs::absolute(name_) == path_ ? name_ : path_; }
 
   void require_same(const Store& now, const Store& before) const {
-    if (!now.kind().is_rebuilt() || now.scheme() != scheme_ ||
+    if (!now.kind().is_rebuilt() || scheme_to_change(now) != scheme_ ||
         now.header().exceptions.checksum != before.header().exceptions.checksum)
       fail(ErrorCode::refused, name_, "was replaced meanwhile; run this again");
   }
@@ -95,7 +100,8 @@ class Rebuilder final : public Changer {
     Output output(path(), budget);
     output.contents = {.header = {},
                        .notes = old->word(Word::notes) & kNoteSealedUnchecked,
-                       .exceptions = old->read_exceptions()};
+                       .exceptions = old->read_exceptions(),
+                       .annotations = old->annotations()};
     const Scan scan(*old);
     ops_of(*old).write_changed(output, *old, removes ? MergeOp::subtract : MergeOp::unite,
                                unite(std::move(runs)));

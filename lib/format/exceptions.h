@@ -37,6 +37,11 @@ class ExceptionList {
   u64 size_ = 0;
 };
 
+// As it is stored, an exception that holds for one list of a labelled file. No name has a zero.
+inline std::string exception_for_list(std::string_view name, u16 list) {
+  return std::string(name).append({'\0', static_cast<char>(list), static_cast<char>(list >> 8)});
+}
+
 // A list that can be searched.
 class Exceptions {
  public:
@@ -51,11 +56,11 @@ class Exceptions {
   u64 memory() const { return keys_.bytes().size() + 4 * keys_.size() + maybe_.size() / 8; }
 
   bool contains(const KeyView& keys, size_t i) const;
+  bool contains(std::string_view stored) const;
   // Passes on the parts of an interval of values that hold no exception.
   void cut_out(Interval values, const std::function<void(const Interval&)>& take) const;
 
  private:
-  bool contains(std::string_view stored) const;
   auto key_at() const {
     return [this](u32 place) { return keys_.at(place); };
   }

@@ -24,6 +24,8 @@ constexpr size_t kLastRankOrBuiltFpr = 40;
 constexpr size_t kExceptionCount = 56;
 constexpr size_t kExceptions = 64;
 constexpr size_t kAttachment = 88;
+constexpr size_t kLists = 112;
+constexpr size_t kSides = 114;
 constexpr size_t kChecksum = kFixedChecksumAt;
 constexpr size_t kSpare = kVoucherAt;
 constexpr size_t kDirectory = 1024;
@@ -44,6 +46,7 @@ static_assert(row_end_at(1) == at::kDirectory + 2 * row::kBytes - 8);
 
 constexpr u32 kSaltedFlag = 1;
 constexpr u32 kPackedFlag = 2;
+constexpr u32 kAnnotatedFlag = 4;
 
 // No file is this large, and sums of a few such numbers cannot overflow.
 constexpr u64 kMaxOffset = u64{1} << 60;
@@ -99,7 +102,8 @@ std::array<std::pair<size_t, size_t>, 3> spare_ranges(unsigned segments) {
 void encode_header(const Header& header, u8* page) {
   std::copy(kMagic.begin(), kMagic.end(), page);
   store(page + at::kVersion, kFormatVersion);
-  store(page + at::kFlags, (header.salted ? kSaltedFlag : 0) | (header.packed ? kPackedFlag : 0));
+  store(page + at::kFlags, (header.salted ? kSaltedFlag : 0) | (header.packed ? kPackedFlag : 0) |
+                               (header.annotated ? kAnnotatedFlag : 0));
   store(page + at::kKind, header.kind);
   store(page + at::kRule, header.scheme.rule);
   store(page + at::kHash, header.scheme.hash);
@@ -116,6 +120,8 @@ void encode_header(const Header& header, u8* page) {
   store(page + at::kExceptionCount, header.exception_count);
   encode_blob(header.exceptions, page + at::kExceptions);
   encode_blob(header.attachment, page + at::kAttachment);
+  store(page + at::kLists, header.lists);
+  store(page + at::kSides, header.sides);
   store(page + at::kChecksum, checksum(page, at::kChecksum));
 }
 
@@ -128,7 +134,7 @@ Header decode_header(const u8* page) {
     fail(ErrorCode::unsupported, "format version {} needs a newer release of Bitsieve", version);
   }
   const u32 flags = load<u32>(page + at::kFlags);
-  if ((flags & ~(kSaltedFlag | kPackedFlag)) != 0) {
+  if ((flags & ~(kSaltedFlag | kPackedFlag | kAnnotatedFlag)) != 0) {
     fail(ErrorCode::unsupported, "unknown flags {}; the file needs a newer release of Bitsieve",
          flags);
   }
@@ -147,6 +153,9 @@ Header decode_header(const u8* page) {
       .exception_count = load<u64>(page + at::kExceptionCount),
       .exceptions = decode_blob(page + at::kExceptions),
       .attachment = decode_blob(page + at::kAttachment),
+      .annotated = (flags & kAnnotatedFlag) != 0,
+      .lists = load<u16>(page + at::kLists),
+      .sides = page[at::kSides],
   };
   require_known(header.scheme.rule, "key rule");
   require_known(header.scheme.hash, "hash id");
@@ -159,7 +168,12 @@ void check_header(const Header& header, const u8* page) {
   const auto spare = [page](size_t from, size_t to) {
     return std::any_of(page + from, page + to, [](u8 byte) { return byte != 0; });
   };
-  if (spare(at::kShard + 1, at::kSeed) || spare(at::kAttachment + sizeof(Blob), at::kChecksum)) {
+  if (spare(at::kShard + 1, at::kSeed) ||
+      spare(!header.annotated   ? at::kLists
+            : header.lists == 0 ? at::kSides
+                                : at::kSides + 1,
+            at::kChecksum) ||
+      header.sides >> kSides != 0) {
     fail(ErrorCode::damaged, "an unused part of the header is not zero");
   }
   if (!is_rate(header.fpr) || !is_rate(header.built_fpr))
@@ -204,9 +218,16 @@ void clear_unlisted(unsigned segments, u8* page) {
     std::fill(page + std::max<size_t>(from, kVoucherAt + 8), page + to, 0);
 }
 
-bool spare_bytes_are_zero(unsigned segments, const u8* page) {
-  return std::ranges::all_of(spare_ranges(segments), [page](const auto& range) {
-    return std::all_of(page + range.first, page + range.second, [](u8 byte) { return byte == 0; });
+bool spare_bytes_are_zero(const Header& header, unsigned segments, const u8* page) {
+  std::array<u8, kHeaderBytes> rest;
+  std::memcpy(rest.data(), page, rest.size());
+  for (unsigned side = 0; side < kSides; ++side) {
+    if (header.has_side(side))
+      std::fill_n(&rest[at::kDirectory + row_of(side) * row::kBytes], row::kBytes, 0);
+  }
+  return std::ranges::all_of(spare_ranges(segments), [&](const auto& range) {
+    return std::all_of(rest.data() + range.first, rest.data() + range.second,
+                       [](u8 byte) { return byte == 0; });
   });
 }
 

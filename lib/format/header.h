@@ -40,6 +40,18 @@ struct Blob {
   u64 checksum = 0;
 };
 
+// What a labelled file keeps beside its segment, in pages that are checked as a segment's are.
+enum class Side : u8 {
+  sets,     // The sets of several lists.
+  numbers,  // Which set each key has, for a kind that does not keep that with the key.
+};
+inline constexpr unsigned kSides = 2;
+
+// They take the last rows of the directory.
+constexpr unsigned row_of(unsigned side) {
+  return kMaxSegments - 1 - side;
+}
+
 // The part of the header that never changes.
 struct Header {
   Kind kind = kDefaultKind;
@@ -53,7 +65,14 @@ struct Header {
   u128 last_rank = 0;    // Of a `ranges` file: its number of members, less one.
   u64 exception_count = 0;
   Blob exceptions = {};
-  Blob attachment = {};  // What an imported file held besides its bits.
+  Blob attachment = {};    // Annotations, or what an imported file held besides its bits.
+  bool annotated = false;  // The attachment holds annotations, whatever the kind and the hash.
+  u16 lists = 0;           // Of a labelled file.
+  u8 sides = 0;            // A bit for each that it has.
+
+  bool has_side(unsigned side) const { return (sides >> side & 1) != 0; }
+  // Unless it is annotated.
+  bool attachment_is_foreign() const { return !scheme.is_hashed() || scheme.hash == Hash::dcso; }
 };
 
 // A row of the directory. It never changes once it is listed.
@@ -131,6 +150,6 @@ u64 row_end(unsigned index, const SegmentEntry& entry);
 // Zeroes the directory's rows and key counts from `segments` on, and the writers' flags.
 void clear_unlisted(unsigned segments, u8* page);
 // Whether every byte that a header with this many segments leaves unused is zero.
-bool spare_bytes_are_zero(unsigned segments, const u8* page);
+bool spare_bytes_are_zero(const Header& header, unsigned segments, const u8* page);
 
 }  // namespace bitsieve

@@ -38,6 +38,9 @@ class Batch {
   bool is_one_to_one() const { return owners_ == nullptr; }
   size_t record_of(size_t item) const { return owners_ != nullptr ? owners_[item] : item; }
   const KeyList& keys() const { return *keys_; }
+  // The same items by another rule.
+  void parse_into(KeyList& other) const { other.parse(cells_, purity_, refused_); }
+  bool has_text(size_t item) const { return !cells_[item].empty(); }
 
   // Reports a valid key as bad after all.
   void reject(size_t item, Fault fault, bool fatal = false) const;
@@ -52,6 +55,8 @@ class Batch {
   const u32* starts_ = nullptr;
   size_t records_ = 0;
   std::span<const std::string_view> cells_;
+  Purity purity_ = Purity::unknown;
+  std::span<const Skip> refused_;
   const u16* owners_ = nullptr;
   const KeyList* keys_ = nullptr;
   ChunkReport* report_ = nullptr;

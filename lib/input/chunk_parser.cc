@@ -97,6 +97,12 @@ bool ChunkParser::cut_lines(size_t count) {
   return false;
 }
 
+void ChunkParser::parse_cells(Purity purity) {
+  batch_.purity_ = purity;
+  batch_.refused_ = refused_;
+  batch_.parse_into(keys_);
+}
+
 bool ChunkParser::parse_one_to_one(size_t count) {
   if (cells_.size() < count) cells_.resize(count);
   refused_.clear();
@@ -111,7 +117,7 @@ bool ChunkParser::parse_one_to_one(size_t count) {
   } else if (cut_lines(count) && purity == Purity::plain) {
     purity = Purity::tight;
   }
-  keys_.parse(batch_.cells_, purity, refused_);
+  parse_cells(purity);
   if (has_names(rule_) && std::ranges::count(keys_.skips(), Fault{kSeveralKeys}, &Skip::fault) != 0)
     return false;
   pass_on();
@@ -190,7 +196,7 @@ void ChunkParser::pass_on_general() {
   batch_.records_ = record_ - std::exchange(first_, record_);
   batch_.cells_ = {cells_.data(), std::exchange(items_, 0)};
   batch_.owners_ = owners_.data();
-  keys_.parse(batch_.cells_, purity_, refused_);
+  parse_cells(purity_);
   pass_on();
   refused_.clear();
   pool_.clear();
@@ -212,7 +218,7 @@ void ChunkParser::parse_in_general(size_t count) {
 
 void ChunkParser::pass_on() {
   ChunkReport& report = *batch_.report_;
-  for (const Skip& skip : keys_.skips()) {
+  for (const Skip& skip : reading_.has_other_rules ? batch_.refused_ : keys_.skips()) {
     // To pass over a piece of a document would lose many keys for one count.
     if (is_error(skip.fault))
       batch_.reject(skip.item, skip.fault,

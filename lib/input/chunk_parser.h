@@ -36,6 +36,7 @@ class alignas(kLineBytes) ChunkParser {
   void put(std::string_view cell, Fault fault);
   void pass_on_general();
 
+  void parse_cells(Purity purity);
   void pass_on();
 
   Reading reading_;

@@ -12,6 +12,8 @@ struct Reading {
   Purpose purpose;
   bool rule_is_named = false;  // Of a build.
   u64 min_count = 0;
+  // The job reads each key by several rules, and says itself which are bad.
+  bool has_other_rules = false;
 
   KeyOptions key_options() const {
     return {.takes_ranges = purpose == Purpose::except ? scheme.funnel == Funnel::bytes

@@ -43,6 +43,20 @@ Scanner::Supply Scanner::until(std::function<bool(const Job&)> enough, bool or_p
   };
 }
 
+Scanner::Supply Scanner::lines_of(std::span<const std::string> keys) const {
+  const auto dialect =
+      std::make_shared<const Dialect>(line_dialect(input_, reading_.scheme.rule, "(-e)"));
+  std::string text;
+  for (const std::string& key : keys) (text += key) += dialect->terminator();
+  return [dialect, text = std::move(text)](const Job& job, Chunk& chunk) {
+    if (job.number != 0) return false;
+    chunk.size = text.copy(chunk.make_room(text.size()), text.size());
+    chunk.dialect = dialect;
+    chunk.first = true;
+    return true;
+  };
+}
+
 bool Scanner::run(const Stages& stages) {
   if (!stages.supply) reader();
   const Pipeline pipeline = {

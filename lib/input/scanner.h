@@ -38,6 +38,8 @@ class Scanner {
   // Reads on for one run: a chunk, and then more until `enough`, or with `or_pause`, until the
   // input pauses.
   Supply until(std::function<bool(const Job&)> enough, bool or_pause);
+  // In place of the input: these keys, each as one line.
+  Supply lines_of(std::span<const std::string> keys) const;
   bool exhausted() const { return exhausted_; }
   // For `finish`: the number of the first line of its chunk.
   u64 first_line() const { return first_line_; }

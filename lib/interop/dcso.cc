@@ -56,7 +56,7 @@ void write_dcso(const Store& store, const Sink& out) {
   out(encode_dcso(
       with_textbook_sizes({entry.capacity, entry.fpr, entry.k, entry.cells, segment.keys()})));
   export_bits(store, 8 * ceil_div(entry.cells, 64), false, out);
-  out(store.read_blob(store.header().attachment, "attachment"));
+  out(store.read_attachment());
 }
 
 bool is_dcso(ForeignFile& file) {

@@ -18,7 +18,7 @@ class Encoder {
   Encoder(const Store& store, bool wide)
       : wide_(wide),
         spool_(store.budget(), store.budget().of(share::kResult)),
-        unusual_(store.read_blob(store.header().attachment, "attachment")) {}
+        unusual_(store.read_attachment()) {}
 
   void add(u64 first, u64 last) {
     for (;; first = (first | (kContainerValues - 1)) + 1) {

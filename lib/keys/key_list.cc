@@ -299,7 +299,7 @@ void KeyList::take_integers(const Keys& keys) {
   apply_funnel();
 }
 
-void KeyList::take(const Keys& keys, bool skip_blank) {
+void KeyList::read(const Keys& keys) {
   using Form = Keys::Form;
   const size_t size = keys.size();
   const bool integers = keys.holds_integers();
@@ -332,12 +332,19 @@ void KeyList::take(const Keys& keys, bool skip_blank) {
     }
     parse({texts, size}, Purity::unknown);
   }
+}
+
+void KeyList::take(const Keys& keys, bool skip_blank) {
+  read(keys);
+  const auto* texts = keys.form() == Keys::Form::views
+                          ? static_cast<const std::string_view*>(keys.data())
+                          : texts_.data();
   for (const Skip& skip : skips_) {
     const bool range = std::ranges::binary_search(ranges_, skip.item, {}, &RangeKey::item);
     if (!is_error(skip.fault) && (skip_blank || range || !allowed_.empty())) continue;
     fail(ErrorCode::bad_key, "the key {} {}",
-         integers ? value_text(KeyRule::integer, integer_at(keys, skip.item))
-                  : quote(texts[skip.item]),
+         keys.holds_integers() ? value_text(KeyRule::integer, integer_at(keys, skip.item))
+                               : quote(texts[skip.item]),
          skip.fault);
   }
 }

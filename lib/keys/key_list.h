@@ -51,6 +51,8 @@ class KeyList : Pinned {
   // The items in `refused` are empty, and are skipped with the fault given.
   void parse(std::span<const std::string_view> texts, Purity purity,
              std::span<const Skip> refused = {});
+  // As parse(), for a caller's keys.
+  void read(const Keys& keys);
   // Throws ErrorCode::bad_key for a key that the rule rejects, and for a blank one unless
   // `skip_blank`.
   void take(const Keys& keys, bool skip_blank);

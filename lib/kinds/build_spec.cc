@@ -96,7 +96,13 @@ BuildSpec::BuildSpec(const Shape& given, const BuildOptions& options)
       seeded(options.seed.has_value()),
       min_keys(options.min_keys),
       rule_is_named(options.key || shape.like),
-      min_count(options.min_count) {
+      min_count(options.min_count),
+      labels(options.labels),
+      annotations{options.meta, {}} {
+  for (const auto& [name, value] : annotations.meta)
+    require(!name.empty() && name.find('=') == std::string::npos,
+            "a note of <meta> needs a name, without any =");
+  encode_annotations(annotations);
   const auto check_count = [this] {
     require(min_count == 0 || scheme().rule == KeyRule::hex, "<min-count> needs <key hex>");
   };

@@ -4,6 +4,7 @@
 #include <bitsieve/shape.h>
 
 #include "base/message.h"
+#include "format/annotations.h"
 #include "format/header.h"
 #include "input/reading.h"
 #include "os/budget.h"
@@ -29,6 +30,8 @@ struct BuildSpec {
   std::optional<u64> min_keys;
   bool rule_is_named = false;  // By an option, or by the file that it is like.
   u64 min_count = 0;
+  bool labels = false;
+  Annotations annotations;  // Its notes.
 };
 
 Resources resources_of(const BuildOptions& options);

@@ -33,15 +33,42 @@ SegmentInfo describe_entry(const KindOps& kind, const KeyScheme& scheme,
   return info;
 }
 
+// The numbers that a content id is the hash of.
+class ContentId {
+ public:
+  explicit ContentId(const Store& store)
+      : numbers_{static_cast<u64>(store.kind().id),
+                 static_cast<u64>(store.scheme().rule),
+                 static_cast<u64>(store.scheme().hash),
+                 static_cast<u64>(store.scheme().funnel),
+                 store.scheme().seed,
+                 store.header().exceptions.checksum} {
+    for (const Label& label : store.annotations().labels)
+      numbers_.push_back(checksum(label.name.data(), label.name.size()));
+  }
+
+  void begin(const SegmentEntry& entry) {
+    numbers_.insert(numbers_.end(), {entry.cells, entry.first_page, entry.k, entry.salt, 0});
+  }
+  void add(PageEntry entry) { numbers_.back() += mix(entry.stored()); }
+  std::string text() const {
+    return phrase("{:016x}", checksum(numbers_.data(), 8 * numbers_.size()));
+  }
+
+ private:
+  std::vector<u64> numbers_;
+};
+
 // Passes on the sum of each page's cells.
 template <class Take>
-void each_sum(const Store& store, unsigned segment, u64 first, u64 end, Take take) {
+void each_sum(const Store& store, unsigned segment, u64 first, u64 end, ContentId& id, Take take) {
   std::vector<u64> open;
   for (; first < end; first += kTableStep) {
     const u64 count = std::min(kTableStep, end - first);
     store.with_pages(segment, first, count, false, [&](const SegmentPages& pages) {
       for (u64 number = first; number < first + count; ++number) {
         const PageEntry entry = pages.page_entry(number);
+        id.add(entry);
         entry.is_open() ? open.push_back(number) : take(entry.sum());
       }
     });
@@ -54,17 +81,18 @@ void each_sum(const Store& store, unsigned segment, u64 first, u64 end, Take tak
   }
 }
 
-SegmentInfo describe_segment(const Store& store, unsigned index) {
+SegmentInfo describe_segment(const Store& store, unsigned index, ContentId& id) {
   const KindOps& kind = ops_of(store);
   const SegmentEntry& entry = store.entries()[index];
   SegmentInfo info = describe_entry(kind, store.scheme(), entry);
   info.keys = store.word(key_count_word(index));
   const u64 stretches = std::min(kStripLength, info.pages);
+  id.begin(entry);
   SumHistogram sums;
   for (u64 stretch = 0, number = 0; stretch < stretches; ++stretch) {
     const u64 start = std::exchange(number, info.pages * (stretch + 1) / stretches);
     u64 total = 0;
-    each_sum(store, index, start, number, [&](u64 sum) {
+    each_sum(store, index, start, number, id, [&](u64 sum) {
       total += sum;
       sums.add(sum);
     });
@@ -137,13 +165,23 @@ Info summarize(const Header& header, std::vector<SegmentInfo> segments) {
 }  // namespace
 
 Info describe(const Store& store) {
+  const u64 epoch = store.word(Word::epoch);
+  ContentId id(store);
   std::vector<SegmentInfo> segments;
   while (segments.size() < store.entries().size())
-    segments.push_back(describe_segment(store, segments.size()));
+    segments.push_back(describe_segment(store, segments.size(), id));
+  for (const auto& side : store.sides()) {
+    id.begin(side->entry());
+    side->each_entry([&](u64 number, PageEntry) { id.add(side->page_entry(number)); });
+  }
   if (!store.is_intact()) store.overwritten();
   Info info = summarize(store.header(), std::move(segments));
   info.file_bytes = store.file().size();
   info.state = store.state();
+  if (epoch % 2 == 0 && (!store.kind().facts.in_place || store.word(Word::epoch) == epoch))
+    info.content_id = id.text();
+  info.labels = store.annotations().labels;
+  info.meta = store.annotations().meta;
   info.interrupted = store.was_interrupted();
   info.sealed_unchecked = store.was_sealed_unchecked();
   if (info.m != 0 && counts_occupied(store.scheme(), store.entries().front()))

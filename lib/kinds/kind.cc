@@ -47,6 +47,8 @@ void KindOps::refuse(const fs::path& file, Ability ability) const {
                "from what is left";
       case Ability::slice:
         return shown("is not built in slices; use <kind bloom> or <kind static>");
+      case Ability::label:
+        return shown("cannot have <labels>; use <kind static> or <kind ranges>");
       case Ability::change_in_place:
         return shown(
             facts.exact
@@ -98,6 +100,24 @@ void KindOps::merge(Output&, const Stores& inputs, const MergeOptions&) const {
 
 Comparison KindOps::compare(const Store& a, const Store&, const Budget&, bool /*keep*/) const {
   refuse(a.name(), Ability::compare);
+}
+
+std::unique_ptr<Collector> KindOps::collect_lists(const BuildSpec&, const Budget&,
+                                                  Labeller&) const {
+  refuse({}, Ability::label);
+}
+
+void KindOps::find_sets(const Store& store, const HashedKeys&, bool* /*hits*/,
+                        u64* /*sets*/) const {
+  refuse(store.name(), Ability::label);
+}
+
+void require_unlabelled(const Store& store, const char* job) {
+  if (!store.is_labelled()) return;
+  fail(ErrorCode::refused, store.name(),
+       "has labels, which {} would lose; build it again from all its lists, or give `bitsieve "
+       "which` several files",
+       job);
 }
 
 void KindOps::write_slice(const SliceSpec&, const Partitioner&, Output&) const {

@@ -12,6 +12,8 @@
 
 namespace bitsieve {
 
+class Labeller;
+
 // Keeps the keys of a build until the file is written.
 class Collector : Pinned {
  public:
@@ -19,6 +21,8 @@ class Collector : Pinned {
 
   // Each of these is called from all threads at once.
 
+  // With labels: the list of the keys that this thread adds next, by its arrival.
+  virtual void begin_list(unsigned /*thread*/, u16 /*list*/) {}
   // Why the file cannot hold these values, or null. It is asked before they are added.
   virtual Fault make_room(unsigned /*thread*/, const Interval&) { return nullptr; }
   virtual void add(unsigned thread, const HashedKeys& keys) = 0;
@@ -57,7 +61,8 @@ enum class Ability {
   intersect,
   subtract,
   compare,
-  slice
+  slice,
+  label
 };
 
 class KindOps : public KindTraits {
@@ -107,6 +112,12 @@ class KindOps : public KindTraits {
   // `keep`: pages may stay mapped. It leaves out the Jaccard index.
   virtual Comparison compare(const Store& a, const Store& b, const Budget& budget, bool keep) const;
 
+  // As collect(). The labeller outlives the result, and has ranked its lists before that writes.
+  virtual std::unique_ptr<Collector> collect_lists(const BuildSpec& spec, const Budget& budget,
+                                                   Labeller& labeller) const;
+  // As Store::test(), and for each hit the number of its set of lists.
+  virtual void find_sets(const Store& store, const HashedKeys& keys, bool* hits, u64* sets) const;
+
   // The two ends of a build on many machines. The second writes the segments under the output's
   // header.
   virtual void write_slice(const SliceSpec& slice, const Partitioner& hashes, Output& output) const;
@@ -128,6 +139,9 @@ class ExactKind : public KindOps {
  protected:
   using KindOps::KindOps;
 };
+
+// For a job whose result would lose the labels.
+void require_unlabelled(const Store& store, const char* job);
 
 inline const KindOps& ops_of(const Store& store) {
   return static_cast<const KindOps&>(store.kind());

@@ -56,7 +56,7 @@ SliceFiles::SliceFiles(std::span<const fs::path> paths, SegmentEntry& filter,
   for (const fs::path& path : paths) {
     const SegmentEntry expected = slice_entry(filter, hashes_of(stores_.size(), paths.size()));
     Store& store = *stores_.emplace_back(std::make_unique<Store>(path, find_kind));
-    const std::string label = store.read_blob(store.header().attachment, "attachment");
+    const std::string label = store.read_attachment();
     if (stores_.size() == 1 && label.size() >= sizeof filter.salt)
       filter.salt = load<u32>(label.data()) & kMaxSalt;
     if (!label.starts_with(label_of(filter)) || store.kind().id != Kind::bitmap ||

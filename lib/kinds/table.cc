@@ -27,7 +27,8 @@ Kind implied_kind(const ShapeOptions& shape, const BuildOptions& options) {
   if (shape.bits_per_key || shape.probes || is_foreign(options.hash.value_or(Hash::xxh3)))
     return Kind::classic;
   if (options.key == KeyRule::domain) return Kind::static_;
-  return options.key == KeyRule::ip || options.key == KeyRule::uuid ? Kind::ranges : kDefaultKind;
+  if (options.key == KeyRule::ip || options.key == KeyRule::uuid) return Kind::ranges;
+  return options.labels ? Kind::static_ : kDefaultKind;
 }
 
 KindFacts facts_of(Kind kind) {

@@ -1,5 +1,7 @@
 #include "lookup/current_file.h"
 
+#include <fcntl.h>
+
 #include <limits>
 #include <thread>
 
@@ -16,8 +18,8 @@ std::optional<std::pair<FileId, i64>> look_up_path(const fs::path& path) {
 
 }  // namespace
 
-CurrentFile::View::View(File file, i64 time, const Resources& resources)
-    : store(std::move(file), find_kind, resources),
+CurrentFile::View::View(File file, i64 time, const CurrentFile& owner)
+    : store(std::move(file), find_kind, owner.options_.resources),
       direct(store),
       // A file that an add rebuilds is made with epoch 0, and may have been succeeded
       // since it was opened.
@@ -26,15 +28,19 @@ CurrentFile::View::View(File file, i64 time, const Resources& resources)
       may_be_copied(is_on_overlay(store.file())),
       changed_at(time) {
   store.segments();
+  if (owner.stays_open_) return;
+  if (store.header().exception_count != 0) store.exceptions();
+  if (store.is_labelled()) store.annotations();
+  store.freeze();
 }
 
-CurrentFile::CurrentFile(const fs::path& path, OpenOptions options)
-    : path_(path), options_(std::move(options)) {
+CurrentFile::CurrentFile(const fs::path& path, OpenOptions options, bool stays_open)
+    : path_(path), options_(std::move(options)), stays_open_(stays_open) {
+  next_look_ = coarse_time() + kNanosecondsBetweenLooks;
   const auto found = look_up_path(path);
-  move_to(std::make_shared<View>(open_filter_file(path, false), found ? found->second : 0,
-                                 options_.resources));
+  move_to(std::make_shared<View>(open_filter_file(path, false), found ? found->second : 0, *this));
   const View& view = *current_;
-  moves_ = options_.follow || view.may_be_copied || view.store.kind().is_rebuilt();
+  moves_ = !stays_open || options_.follow || view.may_be_copied || view.store.kind().is_rebuilt();
   if (moves_) path_ = fs::absolute(path);
   if (!moves_) fixed_ = view.direct;
 }
@@ -77,7 +83,10 @@ void CurrentFile::look() const {
 void CurrentFile::look_for_copy() const {
   View& view = *current_;
   if (!view.may_be_copied) return;
-  const File& file = view.store.file();
+  const File reopened =
+      stays_open_ ? File() : File::try_open(path_, O_RDONLY | O_NONBLOCK, 0, path_);
+  const File& file = stays_open_ ? view.store.file() : reopened;
+  if (!stays_open_ && (!file.is_open() || file.id() != view.store.id())) return;
   const i64 changed_at = nanoseconds(file.status().st_ctim);
   if (changed_at == view.changed_at) return;
   // A mapping that shows a writer is of the upper layer already.
@@ -85,9 +94,9 @@ void CurrentFile::look_for_copy() const {
     view.may_be_copied = false;
     return;
   }
-  const bool written = view.store.live_writers() != 0;
+  const bool written = count_writers(file) != 0;
   File copy = open_filter_file(file_id(path_) == view.store.id() ? path_ : file.own_path(), false);
-  auto next = std::make_shared<View>(copy.duplicate(file.name()), changed_at, options_.resources);
+  auto next = std::make_shared<View>(copy.duplicate(file.name()), changed_at, *this);
   if (next->store.id() != view.store.id())
     return look_for_copy();  // The path was swapped just now.
   next->may_be_copied = !written;
@@ -98,11 +107,13 @@ void CurrentFile::look_for_copy() const {
 std::optional<Error> CurrentFile::look_at_path() const {
   View& view = *current_;
   const u64 epoch = view.store.word(Word::epoch);
-  const bool succeeded =
-      view.store.kind().is_rebuilt() && encode_word(Word::epoch, epoch) != view.epoch;
+  const bool succeeded = view.is_outgrown() || (view.store.kind().is_rebuilt() &&
+                                                encode_word(Word::epoch, epoch) != view.epoch);
   if (!succeeded && !options_.follow) return std::nullopt;
   const auto found = look_up_path(path_);
-  if (found ? found->first == view.store.id() && view.store.is_wholly_intact() : !succeeded) {
+  if (found
+          ? found->first == view.store.id() && view.store.is_wholly_intact() && !view.is_outgrown()
+          : !succeeded) {
     // It has kept this name, and the add replaced another of its names, if any.
     if (succeeded && !is_being_succeeded(epoch)) view.epoch = encode_word(Word::epoch, epoch);
     return std::nullopt;
@@ -118,8 +129,9 @@ std::optional<Error> CurrentFile::look_at_path() const {
       fail(ErrorCode::refused, path_, "the new file has the key rule {}, not {}",
            to_string(trial.scheme().rule), to_string(scheme.rule));
     }
-    if (options_.follow) verify_store(trial, trial.budget());
-    move_to(std::make_shared<View>(std::move(file), found ? found->second : 0, options_.resources));
+    if (options_.follow && !(view.is_outgrown() && trial.id() == view.store.id()))
+      verify_store(trial, trial.budget());
+    move_to(std::make_shared<View>(std::move(file), found ? found->second : 0, *this));
   } catch (const Error& error) {
     // The old file lacks keys that were added, so it must not answer in the new one's place.
     if (succeeded) throw;

@@ -17,10 +17,14 @@ class CurrentFile {
  public:
   struct View : std::enable_shared_from_this<View> {
     // `time` is the file's time of change, taken before it was opened.
-    View(File file, i64 time, const Resources& resources);
+    View(File file, i64 time, const CurrentFile& owner);
 
     bool may_be_succeeded() const {
-      return store.kind().is_rebuilt() && store.stored(Word::epoch) != epoch;
+      return (store.kind().is_rebuilt() && store.stored(Word::epoch) != epoch) || is_outgrown();
+    }
+    // It has let go of its descriptor, and so cannot map a segment that a writer has added.
+    bool is_outgrown() const {
+      return !store.file().is_open() && !store.lists_exactly(store.entries().size());
     }
 
     Store store;
@@ -30,7 +34,8 @@ class CurrentFile {
     i64 changed_at;
   };
 
-  CurrentFile(const fs::path& path, OpenOptions options);
+  // Unless it `stays_open`, it holds no descriptor, and opens the path again if the file grows.
+  CurrentFile(const fs::path& path, OpenOptions options, bool stays_open = true);
 
   const OpenOptions& options() const { return options_; }
   // It answers nothing unless the file is one that this never moves on from.
@@ -63,6 +68,7 @@ class CurrentFile {
 
   fs::path path_;
   OpenOptions options_;
+  bool stays_open_;
   bool moves_;
   DirectLookup fixed_;
   mutable std::atomic<View*> current_ = nullptr;

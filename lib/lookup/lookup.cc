@@ -2,6 +2,7 @@
 
 #include "keys/unicode.h"
 #include "kinds/kind.h"
+#include "lookup/matcher.h"
 #include "lookup/parents.h"
 
 namespace bitsieve {
@@ -26,7 +27,9 @@ void Lookup::test(const KeyView& keys, bool* hits, u64 first) const {
 }
 
 void Lookup::answer(const KeyView& keys, bool rare_vowels, bool* hits, u64 first) const {
-  covers() ? answer_with_parents(keys, hits, first) : answer_alone(keys, rare_vowels, hits, first);
+  if (covers()) return answer_with_parents(keys, hits, first);
+  test(keys, hits, first);
+  settle(keys, rare_vowels, hits);
 }
 
 [[gnu::noinline]] void Lookup::answer_with_parents(const KeyView& names, bool* hits,
@@ -37,10 +40,15 @@ void Lookup::answer(const KeyView& keys, bool rare_vowels, bool* hits, u64 first
     parents.decide(found.data(),
                    store_.header().exception_count != 0 ? &store_.exceptions() : nullptr, hits);
   }
+  if (!store_.is_labelled() || store_.header().exception_count == 0) return;
+  // An allow rule holds for its own list, so a name stays if any list is left.
+  Findings left;
+  match_hits(store_, 0, names, false, hits, left);
+  std::fill_n(hits, names.size, false);
+  for (const u16 name : left.items) hits[name] = true;
 }
 
-void Lookup::answer_alone(const KeyView& keys, bool rare_vowels, bool* hits, u64 first) const {
-  test(keys, hits, first);
+void Lookup::settle(const KeyView& keys, bool rare_vowels, bool* hits) const {
   // Release 0.1.0, which made no salts, may have stored such a key without its vowel.
   for (size_t i = 0; rare_vowels && i < keys.size; ++i) {
     HashBuffer buffer;

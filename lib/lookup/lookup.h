@@ -27,13 +27,16 @@ class Lookup {
   void answer(const KeyView& keys, bool rare_vowels, bool* hits, u64 first) const;
   // As answer(), but a parent does not count.
   void find_entries(const KeyList& list, bool* hits) const {
-    answer_alone(list.view(), list.has_rare_vowel(), hits, 0);
+    test(list.view(), hits, 0);
+    settle(list.view(), list.has_rare_vowel(), hits);
   }
+  // Turns what the segments hold into answers, where a parent does not count.
+  void settle(const KeyView& keys, bool rare_vowels, bool* hits) const;
 
  private:
   bool covers() const { return store_.scheme().rule == KeyRule::domain; }
   void test(const KeyView& keys, bool* hits, u64 first) const;
-  void answer_alone(const KeyView& keys, bool rare_vowels, bool* hits, u64 first) const;
+
   void answer_with_parents(const KeyView& names, bool* hits, u64 first) const;
 
   const Store& store_;

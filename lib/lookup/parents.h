@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <ranges>
 
 #include "format/exceptions.h"
 #include "keys/fault.h"
@@ -61,12 +62,25 @@ class Parents {
     for (size_t i = from_; i < to_; ++i) hits[i] = found[tops_[i]];
     for (size_t at = 0; at < size_; ++at) hits[owners_[at]] |= found[at];
     for (size_t i = from_; exceptions != nullptr && i < to_; ++i) {
-      for (size_t at = firsts_[i]; hits[i]; ++at) {
-        const size_t key = at < size_ && owners_[at] == i ? at : tops_[i];
+      if (!hits[i]) continue;
+      walk(i, [&](size_t key) {
         hits[i] = !exceptions->contains(keys(), key);
-        if (found[key]) break;
-      }
+        return hits[i] && !found[key];
+      });
     }
+  }
+
+  // The names that the present keys are of.
+  auto names() const { return std::views::iota(from_, to_); }
+
+  // Passes on the keys of a name, the most specific first, while `visit` returns true.
+  template <class Visit>
+  void walk(size_t name, Visit visit) const {
+    for (size_t key = firsts_[name]; key < size_ && owners_[key] == name && key != tops_[name];
+         ++key) {
+      if (!visit(key)) return;
+    }
+    visit(tops_[name]);
   }
 
  private:

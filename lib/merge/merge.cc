@@ -44,6 +44,7 @@ Info merge(const fs::path& out, const std::vector<fs::path>& paths, const MergeO
     std::error_code missing;
     const bool replaced = fs::equivalent(path, out, missing) || path == out;
     Store& input = *inputs.emplace_back(std::make_unique<Store>(path, find_kind));
+    require_unlabelled(input, "a merge");
     if (leader == nullptr || &common_kind(*leader, input) != &leader->kind()) leader = &input;
     if (replaced) {
       output.terms.sources.push_back({input.id(), input.word(Word::epoch)});
@@ -64,8 +65,12 @@ Info merge(const fs::path& out, const std::vector<fs::path>& paths, const MergeO
       }
       output.terms.set_rule(input.scheme().rule, options.key);
       require_replaceable(out, output.terms);
-      contents.attachment = input.read_blob(input.header().attachment, "attachment");
+      contents.attachment = input.read_attachment();
+      contents.annotations = input.annotations();
     }
+    std::erase_if(contents.annotations.meta, [&](const auto& note) {
+      return std::ranges::count(input.annotations().meta, note) == 0;
+    });
     contents.exceptions =
         merge_exceptions(std::move(contents.exceptions), std::span(inputs).first(inputs.size() - 1),
                          input, options.op);

@@ -56,6 +56,10 @@ void check_cancel(const std::atomic<bool>* cancel) {
   if (cancel != nullptr && *cancel) fail(ErrorCode::io, "interrupted");
 }
 
+bool is_mostly_holes(const struct stat& status) {
+  return status.st_blocks * 512 < status.st_size / 8;
+}
+
 fs::path unused_name(const fs::path& folder) {
   std::random_device random;
   return folder / phrase(".bitsieve-{}{}", random(), random());
@@ -136,11 +140,6 @@ struct stat File::status() const {
 FileId File::id() const {
   const struct stat now = status();
   return {now.st_dev, now.st_ino};
-}
-
-bool File::mostly_holes() const {
-  const struct stat now = status();
-  return now.st_blocks * 512 < now.st_size / 8;
 }
 
 u64 File::free_space() const {

@@ -35,6 +35,8 @@ struct FileId {
 // The file that a path names now, if any.
 std::optional<FileId> file_id(const fs::path& path);
 
+bool is_mostly_holes(const struct stat& status);
+
 // For a temporary file in the folder.
 fs::path unused_name(const fs::path& folder);
 
@@ -69,7 +71,6 @@ class File {
   struct stat status() const;
   u64 size() const { return status().st_size; }
   FileId id() const;
-  bool mostly_holes() const;
   u64 free_space() const;
 
   // Fills the buffer unless the file ends first. Returns the bytes read.

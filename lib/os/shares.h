@@ -61,6 +61,19 @@ inline constexpr Share kMerging{0, 8};
 inline constexpr Share kResult{0, 8};
 static_assert(fit({kUnsorted, kRuns, kMerging, kResult}));
 
+// A labelled build sorts its keys likewise. Each then waits with the number of its set, and for a
+// filter as a record too. The sets have a small spool.
+inline constexpr Share kLabelledRuns{4, 0};
+inline constexpr Share kNumbered{3, 0};
+inline constexpr Share kSets{1, 0};
+inline constexpr Share kNumberedRecords{12, 0};
+static_assert(fit({kUnsorted, kLabelledRuns, kMerging, kNumbered, kSets, kResult}) &&
+              fit({kNumbered, kSets, kNumberedRecords, kWindows, kFillSplit}));
+
+// A round over many files keeps what each has found, and where that lies.
+inline constexpr Share kFindings{0, 1};
+static_assert(fit({kLookups, kQueuedInput, kAnswers, kSpotSplit, kFindings, kFindings}));
+
 // The most frequent keys are counted in tables, which are emptied into records.
 inline constexpr Share kLeaders{4, 0};
 inline constexpr Share kCounts{12, 0};

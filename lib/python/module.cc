@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <mutex>
 #include <shared_mutex>
+#include <unordered_map>
 
 #include "batch.h"
 
@@ -40,6 +41,12 @@ void raise(const Error& error) {
   PyErr_SetObject(exception.type().ptr(), exception.ptr());
 }
 
+// Bytes that are no UTF-8 stay as they are in a file's name.
+nb::object to_str(const std::string& bytes) {
+  return nb::steal(
+      PyUnicode_DecodeUTF8(bytes.data(), static_cast<Py_ssize_t>(bytes.size()), "surrogateescape"));
+}
+
 nb::dict to_dict(const Info& info) {
   nb::list segments;
   for (const SegmentInfo& segment : info.segments) {
@@ -68,6 +75,14 @@ nb::dict to_dict(const Info& info) {
   fields["state"] = to_string(info.state);
   fields["interrupted"] = info.interrupted;
   fields["sealed_unchecked"] = info.sealed_unchecked;
+  fields["content_id"] = info.content_id.empty() ? nb::none() : to_str(info.content_id);
+  const nb::dict labels;
+  for (const Label& label : info.labels)
+    labels[to_str(label.name)] = nb::int_(nb::cast(label.keys.decimal));
+  fields["labels"] = labels;
+  const nb::dict meta;
+  for (const auto& [name, value] : info.meta) meta[to_str(name)] = to_str(value);
+  fields["meta"] = meta;
   return fields;
 }
 
@@ -90,6 +105,9 @@ class Options final : public NamedOptions {
   std::optional<Path> path(const std::string& name) const override { return get<Path>(name); }
   std::optional<std::uint64_t> count(const std::string& name) const override {
     return get<std::uint64_t>(name);
+  }
+  std::vector<std::string> texts(const std::string& name) const override {
+    return get<std::vector<std::string>>(name).value_or(std::vector<std::string>());
   }
   std::optional<double> real(const std::string& name) const override { return get<double>(name); }
 
@@ -193,6 +211,54 @@ void bind_reader(nb::module_& module) {
       .def("_close", [](Reader& self) { self.filter.reset(); });
 }
 
+// A list of names for each item.
+nb::list which_many(const FilterSet& set, nb::handle container) {
+  nb::list answers;
+  each_batch(container, [&](const Batch& batch) {
+    const Matches matches = set.which(batch.keys);
+    const nb::gil_scoped_acquire locked;
+    std::unordered_map<std::uint32_t, nb::object> texts;
+    for (std::size_t item = 0, key = 0; item < batch.items; ++item) {
+      nb::list names;
+      answers.append(names);
+      if (key == batch.keys.size() || (batch.places != nullptr && batch.places[key] != item))
+        continue;
+      for (const std::uint32_t place : matches[key++]) {
+        nb::object& text = texts[place];
+        if (!text.is_valid()) text = to_str((*matches.names)[place]);
+        names.append(text);
+      }
+    }
+  });
+  return answers;
+}
+
+nb::list to_list(const std::vector<std::string>& names) {
+  nb::list texts;
+  for (const std::string& name : names) texts.append(to_str(name));
+  return texts;
+}
+
+void bind_set(nb::module_& module) {
+  nb::class_<FilterSet>(module, "FilterSet")
+      .def("__init__",
+           [](FilterSet* self, const std::vector<Path>& paths, bool follow,
+              const nb::dict& options) {
+             new (self) FilterSet(
+                 FilterSet::open(paths, {follow, warn_of_rejected, Options(options).resources()}));
+           })
+      .def("names", [](const FilterSet& self) { return to_list(self.names()); })
+      .def(
+          "which",
+          [](const FilterSet& self, nb::handle item) {
+            nb::object spare;
+            const std::optional<Key> key = to_key(item.ptr(), spare);
+            return key ? to_list(self.which(*key)) : nb::list();
+          },
+          nb::arg().none())
+      .def("which_many", which_many);
+}
+
 template <class Target>
 void add_many(Target& target, nb::handle container) {
   each_batch(container, [&](const Batch& batch) { target.add(batch.keys); });
@@ -232,6 +298,7 @@ void bind_writers(nb::module_& module) {
            [](Builder* self, const Path& path, const nb::dict& options) {
              new (self) Builder(path, Options(options).shape(), Options(options).build());
            })
+      .def("begin_list", [](Builder& self, const Path& name) { self.begin_list(name.native()); })
       .def("add_many", add_many<Builder>)
       .def("commit", [](Builder& self) { return info_from([&] { return self.commit(); }); });
   nb::class_<SharedWriter>(module, "Writer")
@@ -322,6 +389,7 @@ NB_MODULE(_core, module) {
     }
   });
   bind_reader(module);
+  bind_set(module);
   bind_writers(module);
   bind_slices(module);
   bind_functions(module);

@@ -5,45 +5,36 @@ namespace {
 
 class RunSource final : public IntervalSource {
  public:
-  RunSource(const Spool& spool, std::span<const Extent> blocks) : spool_(spool), blocks_(blocks) {}
+  explicit RunSource(const RecordRun<Interval>& run) : run_(run) {}
 
  private:
   std::span<const Interval> refill() override {
-    if (blocks_.empty()) return {};
-    if (blocks_.size() > 1) spool_.will_fetch(blocks_[1]);
-    const std::span<const u8> bytes = spool_.fetch(blocks_.front(), scratch_);
-    blocks_ = blocks_.subspan(1);
-    return {reinterpret_cast<const Interval*>(bytes.data()), bytes.size() / sizeof(Interval)};
+    return next_ < run_.blocks() ? run_.block(next_++, scratch_) : std::span<const Interval>();
   }
 
-  const Spool& spool_;
-  std::span<const Extent> blocks_;
+  const RecordRun<Interval>& run_;
+  size_t next_ = 0;
   Buffer scratch_;
 };
 
 }  // namespace
 
 void IntervalRun::append(const Interval& interval) {
-  if (!block_.empty() &&
-      (interval.first <= block_.back().last || interval.first - 1 == block_.back().last)) {
-    block_.back().last = std::max(block_.back().last, interval.last);
+  if (last_ && (interval.first <= last_->last || interval.first - 1 == last_->last)) {
+    last_->last = std::max(last_->last, interval.last);
     return;
   }
-  if (block_.size() == kBlockIntervals) close();
-  block_.reserve(kBlockIntervals);
-  block_.push_back(interval);
-  ++size_;
+  if (last_) run_.append(*last_);
+  last_ = interval;
 }
 
 void IntervalRun::close() {
-  if (!block_.empty())
-    blocks_.push_back(spool_->keep(block_.data(), block_.size() * sizeof(Interval)));
-  block_ = {};
-  block_.shrink_to_fit();
+  if (last_) run_.append(*last_);
+  run_.close();
 }
 
 std::unique_ptr<IntervalSource> IntervalRun::read() const {
-  return std::make_unique<RunSource>(*spool_, blocks_);
+  return std::make_unique<RunSource>(run_);
 }
 
 }  // namespace bitsieve

@@ -27,9 +27,9 @@ void IntervalSorter::add(unsigned thread, const Interval& values) {
 }
 
 void IntervalSorter::put_away_if_full(Lane& lane) {
-  // A vector can take three times its size while it grows.
-  const u64 most = std::min(budget_.of(share::kUnsorted) / 3 / budget_.threads, 256 * kMiB);
-  if (lane.naturals.size() * 8 + lane.intervals.size() * sizeof(Interval) >= most) put_away(lane);
+  if (lane.naturals.size() * 8 + lane.intervals.size() * sizeof(Interval) >=
+      unsorted_bytes(budget_))
+    put_away(lane);
 }
 
 void IntervalSorter::put_away(Lane& lane) {
@@ -50,14 +50,13 @@ void IntervalSorter::put_away(Lane& lane) {
   lane.naturals.clear();
   lane.intervals.clear();
   const std::lock_guard lock(mutex_);
-  if (run.size() != 0) runs_.push_back(std::move(run));
+  if (!run.empty()) runs_.push_back(std::move(run));
 }
 
 IntervalSources IntervalSorter::finish() {
   run_jobs(budget_.threads, lanes_.size(), [&](const Job& job) { put_away(lanes_[job.number]); });
   lanes_.clear();
-  const size_t at_once =
-      budget_.of(share::kMerging) / (IntervalRun::kBlockIntervals * sizeof(Interval));
+  const size_t at_once = budget_.of(share::kMerging) / RecordRun<Interval>::kBlockBytes;
   for (;;) {
     IntervalSources sources;
     for (size_t i = 0; i < std::min(at_once, runs_.size()); ++i) sources.push_back(runs_[i].read());

@@ -16,11 +16,6 @@ namespace bitsieve {
 // size, or else each has its own size as a u32 after the key.
 inline constexpr size_t kSizedRecords = 0;
 
-template <class Record>
-std::span<const Record> as_records(std::span<const u8> bytes) {
-  return {reinterpret_cast<const Record*>(bytes.data()), bytes.size() / sizeof(Record)};
-}
-
 class Partitioner;
 
 // The records whose keys lie in one range, in no particular order.

@@ -10,6 +10,11 @@
 
 namespace bitsieve {
 
+template <class Record>
+std::span<const Record> as_records(std::span<const u8> bytes) {
+  return {reinterpret_cast<const Record*>(bytes.data()), bytes.size() / sizeof(Record)};
+}
+
 // Where some bytes were put.
 class Extent {
  public:

@@ -5,6 +5,9 @@
 
 namespace bitsieve {
 
+// The disk that a round may take for its records, and as much again for its input.
+u64 round_disk_room(const Budget& budget);
+
 // One round of lookups on a file that does not fit in memory: keys are numbered and put aside,
 // answered all together in the order of the file, and then read back by their numbers.
 class GroupedLookup : Pinned {
@@ -13,7 +16,7 @@ class GroupedLookup : Pinned {
 
   // The round should end at this many keys, though a chunk or two more still fit.
   u64 room() const { return room_; }
-  u64 disk_room() const { return disk_room_; }  // For the records, and as much for the caller.
+  bool is_full() const { return size_ >= room_; }
   u64 size() const { return size_; }
 
   // From all threads at once. Returns the number of the first key.
@@ -60,7 +63,7 @@ class GroupedLookup : Pinned {
   virtual void test(const Partitioner& records) = 0;
 
   bool needs_all_;
-  u64 disk_room_;
+
   u64 room_;
   std::atomic<u64> size_ = 0;
   std::optional<Partitioner> records_;

@@ -46,10 +46,14 @@ File open_filter_file(const fs::path& path, bool writable) {
   return file;
 }
 
-HeaderPage::HeaderPage(File file, bool writable)
+HeaderPage::HeaderPage(File file, bool writable) : HeaderPage(file.status(), file, writable) {}
+
+HeaderPage::HeaderPage(const struct stat& status, File& file, bool writable)
     : file_(std::move(file)),
       name_(file_.name()),
-      id_(file_.id()),
+      id_{status.st_dev, status.st_ino},
+      first_size_(status.st_size),
+      sparse_(is_mostly_holes(status)),
       writable_(writable),
       mapping_(file_, 0, kHeaderBytes, writable),
       fixed_checksum_(plain(kFixedChecksumAt)) {

@@ -45,6 +45,9 @@ class HeaderPage {
   const fs::path& name() const { return name_; }
   const File& file() const { return file_; }
   FileId id() const { return id_; }
+  bool is_sparse() const { return sparse_; }
+  // Whether the file has at least so many bytes. It asks the system only if it had fewer at first.
+  bool reaches(u64 bytes) const { return bytes <= first_size_ || bytes <= file_.size(); }
   // Lets go of the descriptor, for a job that holds hundreds of files and needs no new segments.
   void close_file() { file_.close(); }
   bool writable() const { return writable_; }
@@ -115,9 +118,13 @@ class HeaderPage {
   std::atomic_ref<u64> stored(Word which) const { return plain(static_cast<u32>(which)); }
 
  private:
+  HeaderPage(const struct stat& status, File& file, bool writable);
+
   File file_;
   fs::path name_;
   FileId id_;
+  u64 first_size_;
+  bool sparse_;
   bool writable_;
   Mapping mapping_;
   u64 fixed_checksum_;

@@ -39,6 +39,10 @@ class KindTraits : public KindRow {
   // Whether such a segment can follow those before it.
   virtual bool accepts(const KeyScheme& scheme, std::span<const SegmentEntry> before,
                        const SegmentEntry& entry) const = 0;
+  // Whether a file of this kind can have labels, with this side for their numbers or with none.
+  virtual bool accepts_labels(const Header&, const SegmentEntry* /*numbers*/) const {
+    return false;
+  }
   virtual std::unique_ptr<Finder> open(const KeyScheme& scheme,
                                        const SegmentEntry& entry) const = 0;
   // Throws if a page that passes its checksum still makes no sense. The one before it is mapped

@@ -76,10 +76,20 @@ void complete_file(const File& file, Contents contents) {
   header.salted = std::ranges::any_of(contents.segments, &SegmentEntry::salt);
   header.exception_count = contents.exceptions.size();
   header.exceptions = write_blob(file, contents.exceptions.bytes(), end);
-  header.attachment = write_blob(file, contents.attachment, end);
+  const std::string annotations = encode_annotations(contents.annotations);
+  header.attachment =
+      write_blob(file, annotations.empty() ? contents.attachment : annotations, end);
+  header.lists = contents.annotations.labels.size();
+  // Otherwise an earlier release passes over them.
+  header.annotated = header.lists != 0 || (!annotations.empty() && header.attachment_is_foreign());
   file.resize(end);
 
   std::array<u8, kHeaderBytes> page{};
+  for (unsigned side = 0; side < kSides; ++side) {
+    if (!contents.sides[side]) continue;
+    header.sides |= 1 << side;
+    encode_segment(row_of(side), *contents.sides[side], page.data());
+  }
   encode_header(header, page.data());
   const auto put = [&](Word word, u64 value) {
     store(page.data() + static_cast<u32>(word), encode_word(word, std::min(value, kMaxWordValue)));
@@ -144,7 +154,9 @@ void publish(NewFile& file, const Replacement& terms) {
 }
 
 u64 Contents::end_of_segments() const {
-  return segments.empty() ? kHeaderBytes : segments.back().offset + segments.back().bytes();
+  u64 end = segments.empty() ? kHeaderBytes : segments.back().offset + segments.back().bytes();
+  for (const auto& side : sides) end += side ? side->bytes() : 0;
+  return end;
 }
 
 const SegmentEntry& Contents::place(SegmentEntry entry) {
@@ -166,6 +178,14 @@ SegmentWriter Output::begin_segment(const SegmentEntry& entry, u64 pages) {
 void Output::end_segment(const SegmentWriter& writer, u64 keys) {
   contents.key_counts.back() = keys;
   contents.cells += writer.census();
+}
+
+SegmentWriter Output::begin_side(Side side, SegmentEntry entry) {
+  require_space(entry.bytes());
+  entry.offset = contents.end_of_segments();
+  contents.sides[static_cast<unsigned>(side)] = entry;
+  file_.file().resize(contents.end_of_segments());
+  return {file_.file(), entry, budget_};
 }
 
 void Output::restart() {

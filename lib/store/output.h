@@ -44,6 +44,8 @@ struct Contents {
   u64 notes = 0;
   ExceptionList exceptions = {};  // In order.
   std::string attachment = {};
+  Annotations annotations = {};  // If there are any, they take the attachment's place.
+  std::array<std::optional<SegmentEntry>, kSides> sides = {};
 
   u64 end_of_segments() const;
   // Lists a segment, with no keys yet, after the others.
@@ -60,6 +62,8 @@ class Output {
   // Checks that the disk has room for the table and `pages` pages that are not empty.
   SegmentWriter begin_segment(const SegmentEntry& entry, u64 pages = kMaxU64);
   void end_segment(const SegmentWriter& writer, u64 keys);
+  // After the segments.
+  SegmentWriter begin_side(Side side, SegmentEntry entry);
   // Drops the segments written so far.
   void restart();
   void require_space(u64 bytes) const { file_.require_space(bytes); }

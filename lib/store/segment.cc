@@ -5,11 +5,12 @@
 namespace bitsieve {
 
 Segment::Segment(const HeaderPage& head, const KindTraits& kind, unsigned index,
-                 const SegmentEntry& entry, std::function<bool()> may_map_whole)
+                 const SegmentEntry& entry, std::unique_ptr<Finder> finder,
+                 std::function<bool()> may_map_whole)
     : SegmentPages(head, kind, index, entry),
       page_count_(entry.pages()),
       mapping_(head.file(), entry.offset, entry.bytes(), head.writable()),
-      finder_(kind.open(head.header().scheme, entry)),
+      finder_(std::move(finder)),
       checked_(page_count_),
       may_map_whole_(std::move(may_map_whole)),
       unchecked_(page_count_),

@@ -14,9 +14,10 @@ inline constexpr u64 kPagesPerSeek = 64;
 // A mapped segment that checks each page before an answer first depends on it.
 class Segment final : public SegmentPages {
  public:
-  // `may_map_whole` is asked once lookups are many: does the file fit in memory?
+  // `may_map_whole` is asked once lookups are many: does the file fit in memory? A side has no
+  // finder.
   Segment(const HeaderPage& head, const KindTraits& kind, unsigned index, const SegmentEntry& entry,
-          std::function<bool()> may_map_whole);
+          std::unique_ptr<Finder> finder, std::function<bool()> may_map_whole);
 
   u64 pages() const { return page_count_; }
   const Finder& finder() const { return *finder_; }

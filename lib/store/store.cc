@@ -21,8 +21,7 @@ const T& once(std::optional<T>& value, std::atomic<bool>& made, std::mutex& mute
 Store::Store(File opened, const FindKind& find, Resources resources, bool writable)
     : HeaderPage(std::move(opened), writable),
       kind_(find(header().kind)),
-      resources_(std::move(resources)),
-      sparse_(file().mostly_holes()) {
+      resources_(std::move(resources)) {
   if (kind_ == nullptr)
     fail(ErrorCode::unsupported, name(),
          "unknown kind {}; the file needs a newer release of Bitsieve",
@@ -33,11 +32,37 @@ Store::Store(File opened, const FindKind& find, Resources resources, bool writab
   if (resources_.memory != 0 || !resources_.temp_dir.empty()) budget();
   word(Word::epoch);
   if (entries().empty() && scheme().is_hashed()) damaged("it lists no segment");
-  if (end() > file().size()) damaged("it is cut short");
+  if (is_labelled()) map_sides();
+  if (!reaches(end())) damaged("it is cut short");
   if (header().exceptions.size > kMaxExceptionBytes) damaged("its list of exceptions is too long");
 }
 
-void Store::check_place(unsigned index, const SegmentEntry& entry, u64 file_bytes) const {
+std::unique_ptr<Segment> Store::map(unsigned row, const SegmentEntry& entry,
+                                    std::unique_ptr<Finder> finder) const {
+  // Huge pages would fill memory with the zeros of holes.
+  return std::make_unique<Segment>(
+      *this, *kind_, row, entry, std::move(finder), [this, bytes = entry.bytes()] {
+        return bytes > kHugePageBytes && !is_sparse() && fits_in_memory();
+      });
+}
+
+void Store::map_sides() {
+  if (entries().size() > 1) damaged("it has labels and several segments");
+  for (unsigned side = 0; side < kSides; ++side) {
+    if (!header().has_side(side)) continue;
+    const SegmentEntry entry =
+        decoding([&] { return decode_segment(scheme(), 1, row_of(side), bytes()); });
+    if (entry.offset == 0 || entry.cells % kPageBits != 0 || entry.limit > entry.cells / 16)
+      damaged("the directory entry of segment {} is impossible", row_of(side));
+    if (!reaches(entry.offset + entry.bytes())) damaged("it is cut short");
+    sides_[side] = map(row_of(side), entry, nullptr);
+  }
+  const Segment* const numbers = side(Side::numbers);
+  if (!kind_->accepts_labels(header(), numbers != nullptr ? &numbers->entry() : nullptr))
+    damaged("its kind cannot have such labels");
+}
+
+void Store::check_place(unsigned index, const SegmentEntry& entry) const {
   const u64 stop = entry.offset + entry.bytes();
   const auto overlaps = [&](const Blob& blob) {
     return blob.size != 0 && blob.offset < stop && entry.offset < blob.offset + blob.size;
@@ -51,7 +76,7 @@ void Store::check_place(unsigned index, const SegmentEntry& entry, u64 file_byte
       entry.offset >= (before != nullptr ? before->offset + before->bytes() : kHeaderBytes) &&
       !overlaps(header().exceptions) && !overlaps(header().attachment);
   if (!possible) damaged("the directory entry of segment {} is impossible", index);
-  if (stop > file_bytes) damaged("it is cut short: it has {} of {} bytes", file_bytes, stop);
+  if (!reaches(stop)) damaged("it is cut short: it has {} of {} bytes", file().size(), stop);
 }
 
 std::span<const SegmentEntry> Store::entries() const {
@@ -60,11 +85,11 @@ std::span<const SegmentEntry> Store::entries() const {
   if (!is_intact()) overwritten();
   const u64 listed = word(Word::segments);
   if (listed > kMaxSegments || listed < listed_) damaged("it lists {} segments", listed);
-  const u64 file_bytes = file().size();
+
   for (unsigned index = listed_; index < listed; listed_ = ++index) {
     entries_[index] =
         decoding([&] { return decode_segment(scheme(), kind_->cell_bits, index, bytes()); });
-    check_place(index, entries_[index], file_bytes);
+    check_place(index, entries_[index]);
   }
   return {entries_.data(), listed_};
 }
@@ -74,11 +99,7 @@ unsigned Store::map_new_segments() const {
   const size_t listed = entries().size();
   const std::lock_guard lock(mutex_);
   for (unsigned index = mapped_; index < listed; ++index) {
-    const SegmentEntry& entry = entries_[index];
-    // Huge pages would fill memory with the zeros of holes.
-    segments_[index] = std::make_unique<Segment>(*this, *kind_, index, entry, [this, &entry] {
-      return entry.bytes() > kHugePageBytes && !sparse_ && fits_in_memory();
-    });
+    segments_[index] = map(index, entries_[index], kind_->open(scheme(), entries_[index]));
     views_[index] = segments_[index].get();
     mapped_ = index + 1;
   }
@@ -91,6 +112,8 @@ u64 Store::end() const {
     if (blob.size != 0) stop = std::max(stop, round_up(blob.offset + blob.size, kPageBytes));
   }
   for (const SegmentEntry& entry : entries()) stop = std::max(stop, entry.offset + entry.bytes());
+  for (const auto& side : sides())
+    stop = std::max(stop, side->entry().offset + side->entry().bytes());
   return stop;
 }
 
@@ -103,6 +126,27 @@ std::string Store::read_blob(const Blob& blob, const char* what) const {
   if (checksum(content.data(), content.size()) != blob.checksum)
     damaged("its {} fails its checksum", what);
   return content;
+}
+
+bool Store::holds_annotations(std::string_view attachment) const {
+  return (header().annotated || !header().attachment_is_foreign()) &&
+         attachment.starts_with(kAnnotationsMagic);
+}
+
+std::string Store::read_attachment() const {
+  std::string content = read_blob(header().attachment, "attachment");
+  return holds_annotations(content) ? std::string() : std::move(content);
+}
+
+const Annotations& Store::annotations() const {
+  return once(annotations_, has_annotations_, mutex_, [&] {
+    const bool may_have = header().annotated || !header().attachment_is_foreign();
+    const std::string content = may_have ? read_blob(header().attachment, "attachment") : "";
+    Annotations found = decoding(
+        [&] { return holds_annotations(content) ? decode_annotations(content) : Annotations(); });
+    if (found.labels.size() != header().lists) damaged("it lacks the names of its lists");
+    return found;
+  });
 }
 
 ExceptionList Store::read_exceptions() const {
@@ -147,7 +191,7 @@ void Store::with_pages(unsigned segment, u64 first, u64 count, bool in_order,
                        const std::function<void(const SegmentPages&)>& use) const {
   if (mapped_ <= segment && address_space_is_limited()) {
     return use(PageWindow(*this, *kind_, segment, entries()[segment], first, count,
-                          in_order && !sparse_ ? Advice::in_order : Advice::scattered));
+                          in_order && !is_sparse() ? Advice::in_order : Advice::scattered));
   }
   const Segment& whole = *segments()[segment];
   if (!in_order) whole.mapping().will_read(8 * first, 8 * count);
@@ -160,6 +204,11 @@ void Store::with_pages(unsigned segment, u64 first, u64 count, bool in_order,
 void Store::freeze() {
   segments();
   close_file();
+}
+
+void Store::release() const {
+  for (const Segment* segment : segments()) segment->release_all();
+  for (const auto& side : sides()) side->release_all();
 }
 
 Scan::Scan(const Store& store, bool alone) {

@@ -4,7 +4,9 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <ranges>
 
+#include "format/annotations.h"
 #include "format/exceptions.h"
 #include "os/budget.h"
 #include "store/segment.h"
@@ -38,10 +40,19 @@ class Store : public HeaderPage {
   bool is_wholly_intact() const {
     return is_intact() && std::ranges::all_of(segments(), &Segment::is_intact);
   }
+  bool is_labelled() const { return header().lists != 0; }
+  // Null if it lacks that one.
+  const Segment* side(Side which) const { return sides_[static_cast<unsigned>(which)].get(); }
+  // Those that it has.
+  auto sides() const {
+    return sides_ | std::views::filter([](const auto& side) { return side != nullptr; });
+  }
   // Where the next segment would start.
   u64 end() const;
 
-  std::string read_blob(const Blob& blob, const char* what) const;
+  // Empty if the attachment holds annotations.
+  std::string read_attachment() const;
+  const Annotations& annotations() const;
   ExceptionList read_exceptions() const;
   const Exceptions& exceptions() const;
 
@@ -61,26 +72,36 @@ class Store : public HeaderPage {
   // will read them all, and its caller holds a Scan.
   void with_pages(unsigned segment, u64 first, u64 count, bool in_order,
                   const std::function<void(const SegmentPages&)>& use) const;
-  bool is_sparse() const { return sparse_; }
-  // Keeps the present segments and closes the descriptor. The blobs can no longer be read.
+
+  // Keeps the present segments and closes the descriptor. Of the blobs, only what has been read
+  // stays known.
   void freeze();
+  // Unmaps all pages from this process, until they are used again.
+  void release() const;
 
   // At most kBatchKeys at a time. This leaves out the exceptions, which need the keys themselves.
   void test(const HashedKeys& keys, bool* hits) const;
 
  private:
+  std::string read_blob(const Blob& blob, const char* what) const;
+  bool holds_annotations(std::string_view attachment) const;
+  std::unique_ptr<Segment> map(unsigned row, const SegmentEntry& entry,
+                               std::unique_ptr<Finder> finder) const;
+  void map_sides();
   unsigned map_new_segments() const;
-  void check_place(unsigned index, const SegmentEntry& entry, u64 file_bytes) const;
+  void check_place(unsigned index, const SegmentEntry& entry) const;
 
   const KindTraits* kind_;
   Resources resources_;
-  bool sparse_;
   mutable std::mutex mutex_;
   mutable std::array<SegmentEntry, kMaxSegments> entries_;
   mutable std::atomic<unsigned> listed_ = 0;
   mutable std::array<std::unique_ptr<Segment>, kMaxSegments> segments_;
   mutable std::array<const Segment*, kMaxSegments> views_{};
   mutable std::atomic<unsigned> mapped_ = 0;
+  std::array<std::unique_ptr<Segment>, kSides> sides_;
+  mutable std::optional<Annotations> annotations_;
+  mutable std::atomic<bool> has_annotations_ = false;
   mutable std::optional<Exceptions> exceptions_;
   mutable std::atomic<bool> has_exceptions_ = false;
   mutable std::optional<Budget> budget_;

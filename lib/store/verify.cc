@@ -24,10 +24,12 @@ void verify_padding(const Store& store, std::span<const SegmentEntry> segments) 
   for (const Blob& blob : {store.header().exceptions, store.header().attachment}) {
     if (blob.size != 0) used.emplace_back(blob.offset, blob.offset + blob.size);
   }
-  for (const SegmentEntry& entry : segments) {
+  const auto use = [&](const SegmentEntry& entry) {
     used.emplace_back(entry.offset, entry.offset + 8 * entry.pages());
     used.emplace_back(entry.offset + entry.table_bytes(), entry.offset + entry.bytes());
-  }
+  };
+  std::ranges::for_each(segments, use);
+  for (const auto& side : store.sides()) use(side->entry());
   std::ranges::sort(used);
   for (size_t i = 0; i < used.size(); ++i) {
     const u64 stop = round_up(used[i].second, kPageBytes);
@@ -41,7 +43,7 @@ void verify_padding(const Store& store, std::span<const SegmentEntry> segments) 
 void verify_spare(const Store& store) {
   const u64 epoch = store.word(Word::epoch);
   const size_t segments = store.entries().size();
-  const bool zero = spare_bytes_are_zero(segments, store.bytes());
+  const bool zero = spare_bytes_are_zero(store.header(), segments, store.bytes());
   const u64 extra = store.file().size() - store.end();
   if (epoch % 2 != 0 || store.word(Word::epoch) != epoch) return;
   if (!zero) store.damaged("an unused part of the header is not zero");
@@ -70,7 +72,8 @@ Verification verify_store(const Store& store, const Budget& budget) {
   for (const Word word : {Word::writers, Word::notes, Word::full_cells, Word::occupied_cells})
     store.word(word);
   store.read_exceptions();
-  store.read_blob(store.header().attachment, "attachment");
+  store.read_attachment();
+  store.annotations();
   verify_padding(store, segments);
   verify_spare(store);
   std::optional<Scan> scan;
@@ -91,6 +94,14 @@ Verification verify_store(const Store& store, const Budget& budget) {
           budget.report("checking", (done + job.number * kStep) * kPageBytes, store.end());
         });
     done += pages;
+  }
+  for (const auto& side : store.sides()) {
+    side->begin_scan(Advice::in_order);
+    for (u64 number = 0; number < side->pages(); ++number, ++done) {
+      side->examine(number);
+      if (number % kWindowPages == 0) side->release_all();
+    }
+    side->end_scan();
   }
   return {store.state(), done, unchecked, store.was_interrupted(), store.was_sealed_unchecked()};
 }

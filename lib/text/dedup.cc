@@ -141,7 +141,7 @@ class Dedup {
                        Admitted(batch.keys(), editor_.admission(), [](size_t, Fault) {}).keys());
     };
     Round round(scanner_, store_.budget());
-    round.read(keys->lookup(), gather);
+    round.read(gather, [&] { return keys->lookup().is_full(); });
     in_turn([&] {
       if (store_.segments().size() != segments) {
         keys.emplace(store_, store_.budget());

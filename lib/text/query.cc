@@ -26,19 +26,9 @@ class Query {
       continue;
   }
 
-  void answer_keys(std::span<const std::string> keys, const Input& input) {
-    const Dialect plain = line_dialect(input, filter_.store()->scheme().rule, "(-e)");
-    const auto dialect = std::make_shared<const Dialect>(plain);
-    std::string text;
-    for (const std::string& key : keys) (text += key) += plain.terminator();
-    scanner_.run(answering([&](const Job& job, Chunk& chunk) {
-      if (job.number != 0) return false;
-      chunk.size = text.copy(chunk.make_room(text.size()), text.size());
-      chunk.dialect = dialect;
-      chunk.first = true;
-      slots_[job.slot].store = filter_.store();
-      return true;
-    }));
+  void answer_keys(std::span<const std::string> keys) {
+    for (Slot& slot : slots_) slot.store = filter_.store();
+    scanner_.run(answering(scanner_.lines_of(keys)));
   }
 
   InputStats finish() {
@@ -139,8 +129,9 @@ class Query {
     };
     Round round(scanner_, budget_);
     // With -q, an early round may hold the answer.
-    round.read(lookup->groups(), gather, [&] {
-      return options_.stop_at_first && lookup->groups().size() > scanner_.stats().keys;
+    round.read(gather, [&] {
+      return lookup->groups().is_full() ||
+             (options_.stop_at_first && lookup->groups().size() > scanner_.stats().keys);
     });
     // The last keys may have been added after the file grew, or be meant for its successor.
     if (auto now = filter_.store(/*at_once=*/true);
@@ -216,7 +207,7 @@ InputStats Filter::query(const Input& input, const QueryOptions& options, const 
 InputStats Filter::query(std::span<const std::string> keys, const Input& reporting,
                          const QueryOptions& options, const Sink& out) const {
   Query query(*impl_, reporting, options, out);
-  query.answer_keys(keys, reporting);
+  query.answer_keys(keys);
   return query.finish();
 }
 

@@ -36,11 +36,9 @@ void Round::gather_from(const Supply& supply, const Gather& gather, bool again) 
   });
 }
 
-void Round::read(const GroupedLookup& lookup, const Gather& gather,
-                 const std::function<bool()>& enough) {
-  const auto is_full = [&](const Job& job) {
-    return lookup.size() >= lookup.room() || spool_.bytes_on_disk() > lookup.disk_room() ||
-           job.number == kMostChunks || (enough && enough());
+void Round::read(const Gather& gather, const std::function<bool()>& enough) {
+  const auto is_full = [&, disk_room = round_disk_room(budget_)](const Job& job) {
+    return spool_.bytes_on_disk() > disk_room || job.number == kMostChunks || enough();
   };
   try {
     gather_from(scanner_.until(is_full, true), gather, false);
@@ -73,6 +71,14 @@ Round::Supply Round::recall() {
 
 void Round::gather_again(const Gather& gather) {
   gather_from(recall(), gather, true);
+}
+
+void Round::revisit(const std::function<void(const Job&, const Batch&, size_t)>& visit) {
+  gather_again([&](const Job& job, const Batch& batch) {
+    const size_t place = slots_[job.slot].first_keys.size();
+    visit(job, batch, place);
+    return place;
+  });
 }
 
 bool Round::answer(Scanner::Stages stages) {

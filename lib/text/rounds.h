@@ -25,21 +25,22 @@ class Round {
         spool_(budget, budget.of(share::kQueuedInput)),
         slots_(scanner.slots()) {}
 
-  // Reads until the lookup is full, the input pauses or ends, or `enough` is true.
-  void read(const GroupedLookup& lookup, const Gather& gather,
-            const std::function<bool()>& enough = {});
+  // Reads until the input pauses or ends, or `enough` is true.
+  void read(const Gather& gather, const std::function<bool()>& enough);
   // For another lookup, when the file has changed meanwhile.
   void gather_again(const Gather& gather);
+  // Passes on every batch once more, with its place in its chunk, which first_key() then gives too.
+  void revisit(const std::function<void(const Job&, const Batch&, size_t place)>& visit);
   // Scans the chunks with these stages, which have no `supply`. False if `finish` ended it. For a
   // broken input, it throws only after it has answered what came before.
   bool answer(Scanner::Stages stages);
+  size_t chunks() const { return queue_.size(); }
   // Once for each batch of answer(): what `gather` returned for it.
   u64 first_key(const Job& job) { return slots_[job.slot].first_keys[slots_[job.slot].batch++]; }
 
  private:
   // A chunk that waits for its answers. Its text is read again from its file if it has one, and
-  // else
-  // kept in the spool.
+  // else kept in the spool.
   struct Waiting : ChunkPlace {
     u64 checksum = 0;
     Extent copy = {};

@@ -110,7 +110,7 @@ def test_users_text_stays_text():
 
 def test_every_command_has_help_with_an_example():
     names = re.findall(r"^  ([a-z]+)  ", run("--help"), re.MULTILINE)
-    assert len(names) == 17
+    assert len(names) == 18
     for name in names:
         assert f"Example:\n  bitsieve {name}" in run(f"{name} --help")
     assert "false positive drops a new line" in " ".join(run("dedup -h").split())

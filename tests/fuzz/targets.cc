@@ -47,6 +47,7 @@ void use_every_way(const fs::path& file) {
   succeeds([&] { verify(file, kAlone); });
   for (const char* key : {"0", "40000", "-7", "1.2.3.4", "::1", "ab"}) {
     succeeds([&] { Filter::open(file).contains(key); });
+    succeeds([&] { FilterSet::open({file}).which(key); });
   }
   succeeds([&] { list(Filter::open(file, {.resources = kAlone}), {.ranges = true}, ignore); });
   succeeds([&] { compare(file, file, kAlone); });
@@ -60,7 +61,7 @@ void use_every_way(const fs::path& file) {
 // The input is the header's fields and directory rows without their gaps, then the start of every
 // page. All checksums are made right, so that the fuzzer gets past them.
 void fuzz_file(std::string_view bytes) {
-  constexpr size_t kPages = 8;
+  constexpr size_t kPages = 9;
   std::string file(kPages * kPageBytes, '\0');
   u8* const data = reinterpret_cast<u8*>(file.data());
   const auto take = [&](size_t offset, size_t size) {
@@ -70,6 +71,7 @@ void fuzz_file(std::string_view bytes) {
   take(512, 16);
   take(1024, 96);
   for (size_t page = 1; page < kPages; ++page) take(page * kPageBytes, 64);
+  take(1024 + size_t{48} * row_of(1), 96);
   kMagic.copy(file.data(), kMagic.size());
   for (const size_t blob : {64, 88}) {
     const u64 offset = load<u64>(data + blob);
@@ -82,8 +84,9 @@ void fuzz_file(std::string_view bytes) {
     store(data + at, encode_word(static_cast<Word>(at), load<u64>(data + at) & kMaxWordValue));
   }
   const KindOps* const kind = find_kind(static_cast<Kind>(data[16]));
-  const unsigned cell_bits = kind != nullptr ? kind->cell_bits : 1;
-  for (unsigned index = 0; index < 2; ++index) {
+
+  for (const unsigned index : {0U, 1U, row_of(0), row_of(1)}) {
+    const unsigned cell_bits = kind != nullptr && index < 2 ? kind->cell_bits : 1;
     u8* const row = data + 1024 + size_t{48} * index;
     store(row + 44, static_cast<u32>(checksum(row, 44)) + index);
     const SegmentEntry entry{
@@ -94,7 +97,12 @@ void fuzz_file(std::string_view bytes) {
     for (u64 number = 0; number < entry.pages(); ++number) {
       const u8* const page = data + entry.offset + (1 + number) * kPageBytes;
       u8* const slot = data + entry.offset + 8 * number;
-      const PageEntry sealed = PageEntry::sealed(number, take_census(cell_bits, page).sum, page);
+      // A ribbon's sum is its code, which the input gives.
+      const u64 sum =
+          kind != nullptr && kind->id == Kind::static_ && index != row_of(0) && row[40] < 8
+              ? PageEntry(load<u64>(slot)).sum()
+              : take_census(cell_bits, page).sum;
+      const PageEntry sealed = PageEntry::sealed(number, sum, page);
       store(slot, (*slot == 1 ? sealed.opened() : sealed).stored());
     }
   }

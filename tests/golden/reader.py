@@ -116,7 +116,9 @@ def line_cells(kind, h, pages, k, salt=0):
         picks = step(step(picks))
 
 
-def ribbon_holds(page, code, h, k, salt):
+def ribbon_misses(page, code, h, k, salt):
+    """A bit for each column that does not give what a present key needs. None in an empty page."""
+
     def stir(product):
         return product & U32 ^ (product & U32) >> 16
 
@@ -125,7 +127,7 @@ def ribbon_holds(page, code, h, k, salt):
 
     groups, most = code >> 6, 8 * k
     if groups < 4:
-        return False
+        return None
     r = min(most, (2048 - most) // (groups - 1))
     wide = 0 if r == most else 2048 - most - r * (groups - 1)
     x = stir((h & U32 ^ (code + salt) * 0x9E3779B1 & U32) * 0x85EBCA6B)
@@ -139,12 +141,12 @@ def ribbon_holds(page, code, h, k, salt):
         rest = (groups - 1) * head + g * (r - head) + min(g, wide)
         return 2 * ((g * head if c < head else rest) + c)
 
+    misses = 0
     for c in range(r + (s + 4 <= wide)):
         words = (word_at(g, c) for g in range(s, s + 4))
         bits = number(b"".join(page[at : at + 2] for at in words)) & (w << 32 | z)
-        if bits.bit_count() % 2 != (y << 32 | x) >> c & 1:
-            return False
-    return True
+        misses |= (bits.bit_count() % 2 != (y << 32 | x) >> c & 1) << c
+    return misses
 
 
 def index_levels(pages):
@@ -158,9 +160,11 @@ def index_levels(pages):
 
 
 def block_runs(page, first, start, n, buckets, width, form):
+    """The first and last value of each run, and the number of its set."""
+    v, form = divmod(form, 4)
     if form == 2:
         bits = number(page[start : start + -(-buckets // 8)])
-        return [(first + i, first + i) for i in range(buckets) if bits >> i & 1]
+        return [(first + i, first + i, 0) for i in range(buckets) if bits >> i & 1]
     highs_at = start + 2 * -(-buckets // 128)
     lows_at = highs_at + -(-(n + buckets) // 8)
     highs, lows = number(page[highs_at:lows_at]), number(page[lows_at:])
@@ -170,9 +174,11 @@ def block_runs(page, first, start, n, buckets, width, form):
     for j, at in enumerate(range(start, highs_at, 2)):
         require(number(page[at : at + 2]) == bisect.bisect_left(high, 128 * j), "rank")
     values = [first + (h << width) + (lows >> i * width) % 2**width for i, h in enumerate(high)]
-    if form == 0:
-        return [(value, value) for value in values]
-    return [(a, b - 1) for a, b in zip(values[::2], [*values[1::2], 2**128], strict=False)]
+    runs = [(value, value + 1) for value in values]
+    if form == 1:
+        runs = zip(values[::2], [*values[1::2], 2**128], strict=False)
+    sets = number(page[lows_at + -(-n * width // 8) :])
+    return [(a, b - 1, (sets >> i * v) % 2**v) for i, (a, b) in enumerate(runs)]
 
 
 @functools.cache
@@ -278,6 +284,10 @@ class Filter:
         several = self.kind in ("bloom", "static", "bitmap", "tally")
         require((0 if self.exact else 1) <= count <= (64 if several else 1), "number of segments")
         self.segments = [self._segment(i) for i in range(count)]
+        self.list_count, sides = struct.unpack_from("<HB", data, 112)
+        require(self.flags & 4 or not self.list_count, "labels without their flag")
+        require(sides < (4 if self.list_count else 1), "sides")
+        self.sides = {i: self._side(i) for i in (63, 62) if sides >> 63 - i & 1}
         self.extras = [struct.unpack_from("<3Q", data, at) for at in (64, 88)]
         self._check_places()
         self.exceptions = self._read_exceptions()
@@ -288,7 +298,7 @@ class Filter:
         own = hash_id >= 32768
         names = KINDS.get(kind), RULES.get(rule), HASHES.get(1 if own else hash_id)
         known = all(names) and funnel in FUNNELS and accuracy <= 2
-        require(version == 1 and self.flags <= 3 and known, "unknown version, flag or id", Newer)
+        require(version == 1 and self.flags <= 7 and known, "unknown version, flag or id", Newer)
         (self.kind, self.rule, self.hash), self.funnel = names, FUNNELS[funnel]
         self.exact = 4 <= kind <= 6
         if self.hash in FOREIGN:
@@ -341,11 +351,19 @@ class Filter:
         start = offset + padded(8 * pages)
         return Segment(offset, m, first, limit, rate, k, salt, pages, start, start + pages * PAGE)
 
+    def _side(self, i):
+        entry = self.data[1024 + 48 * i :][:48]
+        offset, m, first, limit, rate, k, checksum = struct.unpack("<4QdII", entry)
+        require(checksum == xxh3(entry[:44]) + i & U32 and m % (8 * PAGE) == 0, "entry of a side")
+        pages = m // (8 * PAGE)
+        start = offset + padded(8 * pages)
+        return Segment(offset, m, first, limit, rate, k % 256, k >> 8, pages, start, start + m // 8)
+
     def _check_places(self):
         for offset, size, checksum in self.extras:
             require(0 < size <= 2**24 or offset == size == checksum == 0, "size of a part")
         require(all(a.end <= b.offset for a, b in itertools.pairwise(self.segments)), "order")
-        parts = [(0, PAGE), *((s.offset, s.end) for s in self.segments)]
+        parts = [(0, PAGE), *((s.offset, s.end) for s in [*self.segments, *self.sides.values()])]
         self.parts = sorted(parts + [(at, at + padded(n)) for at, n, _ in self.extras if n])
         require(all(a[1] <= b[0] for a, b in itertools.pairwise(self.parts)), "overlap")
         require(self.parts[-1][1] <= len(self.data), "a part ends beyond the file")
@@ -374,7 +392,7 @@ class Filter:
         return struct.unpack_from("<Q", self.data, segment.offset + 8 * n)[0]
 
     def _is_ribbon(self, segment):
-        return self.kind == "static" and segment.k < 8
+        return self.kind == "static" and 0 < segment.k < 8
 
     def _page(self, segment, n):
         at = segment.start + n * PAGE
@@ -408,7 +426,7 @@ class Filter:
     def _listed(self, segment, level_start, i):
         return number(self._page(segment, level_start + i // 256)[i % 256 * 16 :][:16])
 
-    def _packed_holds(self, s, value):
+    def _packed_set(self, s, value):
         n = 0
         for start, entries in reversed(index_levels(s.limit)):
             among = range(256 * n, min(entries, 256 * n + 256))
@@ -416,7 +434,7 @@ class Filter:
             n = below[-1] if below else among[0]
         runs = packed_runs(bytes(self._page(s, n)))
         c = bisect.bisect_right(runs, value, key=lambda run: run[0])
-        return c > 0 and value <= runs[c - 1][1]
+        return runs[c - 1][2] if c > 0 and value <= runs[c - 1][1] else None
 
     def _check_packed(self, s):
         pages = [packed_runs(bytes(self._page(s, n))) for n in range(s.limit)]
@@ -428,7 +446,7 @@ class Filter:
 
     def _holds(self, s, key, stored):
         if self.kind == "ranges" and s.k == 2:
-            return self._packed_holds(s, key)
+            return self._packed_set(s, key) is not None
         if self.kind == "ranges":
             c = bisect.bisect_right(range(s.m), key, key=lambda c: self._interval(s, c)[0])
             return c > 0 and key <= self._interval(s, c - 1)[1]
@@ -437,26 +455,76 @@ class Filter:
             return 0 <= c < s.m and self._cell(s, c) != 0
         if self.hash in FOREIGN:
             return all(self._cell(s, c) for c in foreign_bits(self.hash, stored, s.m, s.k))
-        h = hash_integer(key - 2**64, self.seed) if self.rule == "int" else xxh3(stored, self.seed)
+        h = self._hash(key, stored)
         if self._is_ribbon(s):
-            n = h * s.pages >> 64
-            return ribbon_holds(self._page(s, n), self._entry(s, n) % 2**17, h, s.k, s.salt)
+            return self._misses(s, h) == 0
         if self.kind == "classic":
             return all(self._cell(s, c) for c in classic_bits(h, s.m, s.k, s.salt))
         return all(self._cell(s, c) for c in line_cells(self.kind, h, s.pages, s.k, s.salt))
 
-    def contains(self, given):
-        """Whether a key, as bytes, text or an integer, is present. ValueError if it is no key."""
+    def _hash(self, key, stored):
+        return (
+            hash_integer(key - 2**64, self.seed) if self.rule == "int" else xxh3(stored, self.seed)
+        )
+
+    def _misses(self, s, h):
+        n = h * s.pages >> 64
+        return ribbon_misses(self._page(s, n), self._entry(s, n) % 2**17, h, s.k, s.salt)
+
+    def _set(self, key, stored):
+        n = 0
+        if self.exact:
+            n = self._packed_set(self.segments[0], key)
+        elif side := self.sides.get(62):
+            n = (self._misses(side, self._hash(key, stored)) or 0) % 2**side.limit
+        sets, i = self.sides.get(63), n - self.list_count
+        if not sets or not 0 <= i < sets.limit:
+            return {n % self.list_count}
+        row = (number(self._page(sets, j // 2048)[j % 2048 * 2 :][:2]) for j in itertools.count(i))
+        return set(itertools.takewhile(lambda each: each != 0xFFFF, row)) or {0}
+
+    def lists(self, given):
+        """Those that hold a key, given as bytes, text or an integer; without labels, list 0."""
         given = given if isinstance(given, bytes) else str(given).encode()
         key = apply_funnel(self.funnel, apply_rule(self.rule, given))
-        stored = key if isinstance(key, bytes) else key.to_bytes(16, "big")
+        tries = [key]
         if self.rule == "domain":
-            labels = stored.split(b".")
-            names = [b".".join(labels[i:]) for i in range(len(labels))]
-            names = itertools.takewhile(lambda name: name not in self.exceptions, names)
-            return any(self._holds(s, name, name) for name in names for s in self.segments)
-        held = any(self._holds(s, key, stored) for s in self.segments)
-        return held and stored not in self.exceptions
+            tries = [key.split(b".", i)[-1] for i in range(key.count(b".") + 1)]
+        found, allowed = set(), set()
+        for key in tries:
+            stored = key if isinstance(key, bytes) else key.to_bytes(16, "big")
+            held = any(self._holds(s, key, stored) for s in self.segments)
+            if stored in self.exceptions:
+                break
+            own = range(self.list_count)
+            allowed |= {n for n in own if stored + struct.pack("<xH", n) in self.exceptions}
+            if held:
+                found |= (self._set(key, stored) if self.list_count else {0}) - allowed
+        return sorted(found)
+
+    def contains(self, given):
+        """ValueError if it is no key."""
+        return bool(self.lists(given))
+
+    def annotations(self, sort):
+        """The names and values of the notes (1) or of the lists (2)."""
+        data, at, found = self._extra(*self.extras[1]), 8, []
+        ours = data[:8] == b"BSFnotes" and (self.flags & 4 or self.hash not in ("none", "dcso"))
+        while ours and at < len(data):
+            tag, at, texts = data[at], at + 1, []
+            for _ in range(2):
+                texts.append(data[at + 4 :][: number(data[at : at + 4])])
+                at += 4 + len(texts[-1])
+            found += [texts] if tag == sort else []
+        return found
+
+    def content_id(self):
+        numbers = [*struct.unpack_from("<BBHB3xQ", self.data, 16), self.extras[0][2]]
+        numbers += [xxh3(name) for name, _ in self.annotations(2)]
+        for s in [*self.segments, *self.sides.values()]:
+            total = sum(mix(self._entry(s, n)) for n in range(s.pages)) & U64
+            numbers += [s.m, s.first if self.exact else 0, s.k, s.salt, total]
+        return f"{xxh3(struct.pack(f'<{len(numbers)}Q', *numbers)):016x}"
 
     def check(self):
         """The full check. Raises Damaged."""
@@ -466,10 +534,12 @@ class Filter:
         require(all(a[1] == b[0] for a, b in itertools.pairwise(self.parts)), "gap")
         zeros = [(at + size, at + padded(size)) for at, size, _ in self.extras]
         self._extra(*self.extras[1])
-        for s in self.segments:
+        for s in [*self.segments, *self.sides.values()]:
             zeros.append((s.offset + 8 * s.pages, s.start))
             for n in range(s.pages):
                 self._page(s, n)
+            if s not in self.segments:
+                continue
             require(number(data[s.start : s.end]) >> s.m * CELL_BITS[self.kind] == 0, "padding")
             if self.kind == "ranges" and s.k == 2:
                 self._check_packed(s)
@@ -478,7 +548,9 @@ class Filter:
                 require(all(first <= last for first, last in spans), "reversed interval")
                 require(all(a[1] + 1 < b[0] for a, b in itertools.pairwise(spans)), "intervals")
         if self.sealed:
-            zeros += [(23, 24), (112, 120), (176, 512), (512 + 8 * count, 1024)]
-            zeros.append((1024 + 48 * count, PAGE))
+            zeros += [(23, 24), (115, 120), (176, 512), (512 + 8 * count, 1024)]
+            zeros += [
+                (1024 + 48 * i, 1072 + 48 * i) for i in range(count, 64) if i not in self.sides
+            ]
             require(len(data) == self.parts[-1][1], "bytes after the last part")
         require(not any(number(data[a:b]) for a, b in zeros), "padding or spare byte")

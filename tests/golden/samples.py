@@ -116,6 +116,12 @@ def crowded(keys, more):
     return Keys(keys.members + more, keys.others)
 
 
+# Two lists, which share some keys.
+def labelled(options, keys, shared):
+    both = Keys(keys.members, keys.others + shared)
+    return built(f"--labels --skip-bad --meta day=1 {options} - others", both)
+
+
 MANY = range(10000, 19000)
 GOLDEN = {
     "bloom": built("--fpr 0.05", crowded(TEXT, words(MANY))),
@@ -164,6 +170,12 @@ GOLDEN = {
     "ranges-flat": Golden(RUNS, []),  # Of the first encoding, which no command writes.
     "ranges-forms": built("--kind ranges", FORMS),
     "ranges-ip": built("--key ip", IP),
+    "ranges-labels": labelled("--kind ranges", FORMS, SHAPES[1:2000:20] + SHAPES[-500::13]),
+    "static-labels": labelled("--fpr 0.05", crowded(TEXT, words(MANY)), words(IN[:99])),
+    "domain-labels": labelled(
+        "--key domain", NAMES, encoded(ZONES[:60] + [f"@@||y.{z}^" for z in ZONES[30:90]])
+    ),
+    "bloom-notes": built("--meta a=b --meta c=", TEXT),
     "ranges-empty": Golden(Keys([], INT64.members), [("create out --kind ranges", [])]),
     "exceptions": built("--kind classic --fpr 0.05 --except others", TEXT),
     "exceptions-int": built("--kind classic --fpr 0.05 --key int --except others", INT64),

@@ -5,6 +5,7 @@ look like the old ones, so a change in them needs a reason.
 """
 
 import gzip
+import json
 import os
 
 import pytest
@@ -47,13 +48,36 @@ def test_command_reads_the_golden_file(name, tmp_path):
     assert run(tmp_path, "verify file").returncode == 0
 
 
+def spelled_plainly(name):
+    keys = GOLDEN[name].keys
+    return [key for key in keys.members + keys.others if not key.startswith(b"@@")]
+
+
 @each_golden
 def test_reader_answers_as_the_command_does(name, tmp_path):
     file = Filter(golden(name))
     file.check()
-    keys = GOLDEN[name].keys.members + GOLDEN[name].keys.others
+    keys = spelled_plainly(name)
     expected = command_answers(tmp_path, golden(name), keys)
     assert [(key, reader_answer(file, key)) for key in keys] == expected
+
+
+@each_golden
+def test_reader_finds_the_same_id_notes_and_lists(name, tmp_path):
+    file = Filter(golden(name))
+    (tmp_path / "file").write_bytes(golden(name))
+    found = json.loads(run(tmp_path, "inspect --json file").stdout)
+    assert found["content_id"] == file.content_id()
+    assert found["meta"] == {k.decode(): v.decode() for k, v in file.annotations(1)}
+    lists = file.annotations(2)
+    assert [[x["name"].encode(), x["keys_decimal"].encode()] for x in found["labels"]] == lists
+    if lists:
+        held = [key for key in spelled_plainly(name) if reader_answer(file, key) == "1"]
+        names = [b",".join(lists[n][0] for n in file.lists(key)) for key in held]
+        assert {b"-", b"-,others"} <= set(names)
+        assert run(tmp_path, "which file", held).stdout.split(b"\n")[:-1] == [
+            b"\t".join(pair) for pair in zip(names, held, strict=True)
+        ]
 
 
 def test_golden_files_cover_the_format():

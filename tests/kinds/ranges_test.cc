@@ -146,7 +146,8 @@ TEST_P(RangesTest, EveryKernelFindsWhatWasPacked) {
         std::max<i64>(0, std::ranges::upper_bound(firsts, value) - firsts.begin() - 1));
     for (const Kernels* target : supported_kernels()) {
       bool hit = false;
-      ASSERT_EQ(ranges_kernels(*target).test(pages.data(), &number, {&value, 1}, &hit), 1U);
+      ASSERT_EQ(ranges_kernels(*target).test(pages.data(), &number, {&value, 1}, &hit, nullptr),
+                1U);
       ASSERT_EQ(hit, holds(runs, value)) << target->name << " " << text_of(value);
     }
   }

@@ -9,6 +9,7 @@ import ipaddress
 import json
 import os
 import random
+import uuid
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -39,6 +40,10 @@ SPELLINGS = {
     "hex": lambda n: [f"{n:x}abc", f"{n:X}ABC:{n % 99}"],
     "int": lambda n: [f"{n - 999}", f" {n - 999:+#x}"],
     "ip": lambda n: [f"{address(n)}", f"::ffff:{address(n)}", f"{address(n)}:443"],
+    "domain": lambda n: [f"n{n}.example", f"N{n}.Example.", f"||n{n}.example^"],
+    "host": lambda n: [f"xn--bcher-kva.n{n}", f"Bücher.n{n}:443"],
+    "email": lambda n: [f"é{n}@example.org", f"mailto:É{n}@Example.org"],
+    "uuid": lambda n: [f"{uuid.UUID(int=n << 98)}", f"{n << 98:032X}"],
 }
 
 
@@ -104,8 +109,10 @@ class Run:
             [{}, {"memory": 32 << 20}]
         )
 
-    def interface(self, verb):
-        return self.rng.choice([each for each in self.all if hasattr(each, verb)])
+    def interface(self, verb, but=None):
+        return self.rng.choice(
+            [each for each in self.all if hasattr(each, verb) and type(each) is not but]
+        )
 
     def some(self, among=None):
         among = among or self.pool
@@ -143,7 +150,7 @@ class Run:
             write("except", self.spelled(excepted))
             options["except_file"] = "except"
         numbers = self.some() + self.some()[:9]
-        builder = self.interface("build", lambda name: name != "C" or not excepted)
+        builder = self.interface("build", but=interfaces.C if excepted else None)
         builder.build("new", self.spelled(numbers), key=self.rule, **options, **self.resources())
         self.install(Model(traits, Counter(n for n in numbers if n not in excepted), excepted))
 

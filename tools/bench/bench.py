@@ -10,6 +10,7 @@ import large
 import peers
 import static
 import sweep
+import which
 
 SUITES: dict[str, Callable[[], None]] = {
     "lookups": peers.lookups,
@@ -21,6 +22,7 @@ SUITES: dict[str, Callable[[], None]] = {
     "sparse": peers.sparse,
     "inputs": peers.inputs,
     "published": peers.published,
+    "which": which.which,
     "foreign": peers.foreign,
     "python": peers.python,
     "spark": peers.spark,

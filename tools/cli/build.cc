@@ -38,7 +38,11 @@ Command build_command() {
           "bitsieve build -o words.bsf /usr/share/dict/words",
           {{kOutput},
            shape_options(),
-           {kExcept, kMinKeys, kMinCount},
+           {{"labels", 0, "", "also store which inputs hold each key, for `bitsieve which`"},
+            kMeta,
+            kExcept,
+            kMinKeys,
+            kMinCount},
            input_options(),
            resource_options()},
           run};

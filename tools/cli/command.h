@@ -43,6 +43,7 @@ const std::vector<Command>& commands();
 Command build_command();
 Command create_command();
 Command query_command();
+Command which_command();
 Command add_command();
 Command remove_command();
 Command dedup_command();

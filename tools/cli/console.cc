@@ -192,14 +192,20 @@ std::string keys_text(const bitsieve::Info& info) {
          (info.keys == 1 ? " key" : " keys");
 }
 
-void announce(const std::string& name, const bitsieve::Info& info, bool always) {
-  if (!always && !stderr_is_terminal()) return;
-  std::string text = bitsieve::printable(name) + ": " + to_string(info.kind) + ", " +
-                     keys_text(info) + ", " + size_text(info.file_bytes);
-  if (is_exact(info.kind)) return say(text);
+std::string summary(const std::string& name, const bitsieve::Info& info) {
+  std::string text =
+      bitsieve::printable(name) + ": " + to_string(info.kind) + ", " + keys_text(info);
+  if (!info.labels.empty())
+    text += " in " + grouped(info.labels.size()) + (info.labels.size() == 1 ? " list" : " lists");
+  text += ", " + size_text(info.file_bytes);
+  if (is_exact(info.kind)) return text;
   if (info.segments.size() > 1) text += " in " + std::to_string(info.segments.size()) + " segments";
-  say(text + ", false-positive rate " + short_number(info.fpr_now) + " (target " +
-      short_number(info.fpr_target) + ")");
+  return text + ", false-positive rate " + short_number(info.fpr_now) + " (target " +
+         short_number(info.fpr_target) + ")";
+}
+
+void announce(const std::string& name, const bitsieve::Info& info, bool always) {
+  if (always || stderr_is_terminal()) say(summary(name, info));
 }
 
 }  // namespace cli

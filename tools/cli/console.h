@@ -39,7 +39,8 @@ std::string short_number(double value);
 using bitsieve::size_text;
 // Such as "104,334 keys" or "about 1,500 keys".
 std::string keys_text(const bitsieve::Info& info);
-// One line about a file that has just been written; only on a terminal, unless `always`.
+std::string summary(const std::string& name, const bitsieve::Info& info);
+// That line, of a file that has just been written; only on a terminal, unless `always`.
 void announce(const std::string& name, const bitsieve::Info& info, bool always = false);
 
 }  // namespace cli

@@ -19,7 +19,7 @@ Command create_command() {
           "It never overwrites. Without --capacity, a bloom file grows as keys are added. With it, "
           "the file is also a plan: shards built --like it merge into one segment.",
           "bitsieve create --capacity 10M plan.bsf",
-          {shape_options(), {kExcept}, resource_options()},
+          {shape_options(), {kMeta, kExcept}, resource_options()},
           run};
 }
 

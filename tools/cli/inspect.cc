@@ -1,6 +1,7 @@
 #include <fstream>
 
 #include "console.h"
+#include "each_file.h"
 #include "json.h"
 #include "options.h"
 #include "report.h"
@@ -29,7 +30,21 @@ void save_picture(const std::filesystem::path& path, const std::string& picture)
     throw bitsieve::Error(ErrorCode::io, name + ": cannot write");
 }
 
+// A line for each. One that fails does not stop the others.
+int inspect_many(const Arguments& args) {
+  if (args.has("svg")) usage_error("--svg draws one file");
+  return for_each_file(args, [&](const std::filesystem::path& file) {
+    const bitsieve::Info info = bitsieve::inspect(file);
+    print(args.has("json") ? to_json(file, info, false)
+                           : summary(file, info) +
+                                 (info.content_id.empty() ? ", " + to_string(info.state)
+                                                          : ", id " + info.content_id) +
+                                 "\n");
+  });
+}
+
 int run(const Arguments& args) {
+  if (args.operands(1).size() > 1) return inspect_many(args);
   const std::string file = args.operands(1, 1).front();
   const bitsieve::Info info = bitsieve::inspect(file);
   if (args.text("svg") == "-") {
@@ -37,7 +52,7 @@ int run(const Arguments& args) {
     return kDone;
   }
   if (args.has("svg")) save_picture(args.required("svg"), to_svg(file, info));
-  print(args.has("json") ? to_json(info, false) : describe_file(file, info));
+  print(args.has("json") ? to_json(file, info, true) : describe_file(file, info));
   return kDone;
 }
 
@@ -46,9 +61,10 @@ int run(const Arguments& args) {
 Command inspect_command() {
   return {
       "inspect",
-      "FILE",
+      "FILE...",
       "Show what a file is, how full, and its present rate",
-      "It reads only the header and the page tables; verify checks the pages.",
+      "It reads only the header and the page tables; verify checks the pages. Of several files it "
+      "prints a line each.",
       "bitsieve inspect words.bsf",
       {{kJson,
         {"svg", 0, "FILE", "also draw the fill and the rate as a picture; - is standard output"}},

@@ -18,9 +18,7 @@ Json number(const bitsieve::Count& count) {
   return count == count.value ? Json(count.value) : Json(count.approximate());
 }
 
-}  // namespace
-
-std::string to_json(const bitsieve::Info& info, bool is_plan) {
+Json fields_of(const bitsieve::Info& info) {
   Json segments = Json::array();
   for (const bitsieve::SegmentInfo& segment : info.segments) {
     segments.push_back({{"pages", segment.pages},
@@ -57,12 +55,29 @@ std::string to_json(const bitsieve::Info& info, bool is_plan) {
                {"file_bytes", info.file_bytes}};
   if (info.limit_bytes) json["limit_bytes"] = *info.limit_bytes;
   if (info.stuck_counters) json["stuck_counters"] = *info.stuck_counters;
-  if (!is_plan) {
-    json["state"] = to_string(info.state);
-    json["interrupted"] = info.interrupted;
-    json["sealed_unchecked"] = info.sealed_unchecked;
-  }
-  return dump(json, 2);
+  return json;
+}
+
+}  // namespace
+
+std::string plan_to_json(const bitsieve::Info& info) {
+  return dump(fields_of(info), 2);
+}
+
+std::string to_json(const std::filesystem::path& file, const bitsieve::Info& info, bool indented) {
+  Json json = {{"file", file.native()}};
+  json.update(fields_of(info));
+  json["state"] = to_string(info.state);
+  json["interrupted"] = info.interrupted;
+  json["sealed_unchecked"] = info.sealed_unchecked;
+  json["content_id"] = info.content_id.empty() ? Json() : Json(info.content_id);
+  // From a range, since each insertion would search all the others.
+  json["meta"] = Json::object_t(info.meta.begin(), info.meta.end());
+  json["labels"] = Json::array();
+  for (const bitsieve::Label& label : info.labels)
+    json["labels"].push_back(
+        {{"name", label.name}, {"keys", number(label.keys)}, {"keys_decimal", label.keys.decimal}});
+  return dump(json, indented ? 2 : -1);
 }
 
 std::string to_json(const bitsieve::Comparison& result) {

@@ -7,7 +7,8 @@
 
 namespace cli {
 
-std::string to_json(const bitsieve::Info& info, bool is_plan);
+std::string plan_to_json(const bitsieve::Info& info);
+std::string to_json(const std::filesystem::path& file, const bitsieve::Info& info, bool indented);
 std::string to_json(const bitsieve::Comparison& result);
 // These two stay on one line, since `verify` prints one for each file.
 std::string to_json(const std::filesystem::path& file, const bitsieve::Verification& result);

@@ -70,7 +70,8 @@ Options shape_options() {
   static const std::string kKinds = choices(bitsieve::kinds());
   static const std::string kHashes = choices(bitsieve::hashes());
   return {
-      {"kind", 0, kKinds, "default bloom; ranges for ip and uuid, and static for domain"},
+      {"kind", 0, kKinds,
+       "default bloom; ranges for ip and uuid, and static for domain or --labels"},
       {"fpr", 0, "RATE", "the false-positive rate; default 1e-4, and 1e-9 with --key domain"},
       {"capacity", 0, "N", "distinct keys to make room for, as 10000000, 1e7 or 10M"},
       {"range", 0, "A..B", "the values of a bitmap or tally, ends included"},
@@ -108,6 +109,7 @@ Options resource_options() {
 }
 
 std::optional<std::uint64_t> Named::count(const std::string& name) const {
+  if (name == "labels") return args_.has(name) ? 1 : 0;
   if (name == "memory") return args_.size(name);
   if (name != "threads") return args_.count(name);
   const std::optional<std::uint64_t> threads = args_.count(name, kMostThreads);
@@ -140,6 +142,20 @@ bitsieve::Input input_from(const Arguments& args, std::size_t skip) {
   input.stream = args.has("stream");
   input.spelling = spell;
   return input;
+}
+
+void check_expressions(const Arguments& args, const bitsieve::Input& input) {
+  if (!args.has("expression")) return;
+  if (!input.files.empty() || args.has("column") || args.has("json-field"))
+    usage_error("give -e or input, not both");
+  if (args.has("field") || !input.encoding.empty()) usage_error("-e takes a whole key, in UTF-8");
+}
+
+bitsieve::OpenOptions following(const Arguments& args) {
+  const auto keep_old = [](const bitsieve::Error& error) {
+    say(error.message(spell) + "; still answering from the old file");
+  };
+  return {true, keep_old, Named(args).resources()};
 }
 
 int after_input(const bitsieve::Input& input, const bitsieve::InputStats& stats, int status) {

@@ -24,6 +24,13 @@ inline constexpr Option kMinCount = {
 inline constexpr Option kExcept = {"except", 0, "FILE",
                                    "keys, one to a line, that must be reported absent", true};
 
+inline constexpr Option kMeta = {"meta", 0, "NAME=VALUE", "store a note, which inspect shows",
+                                 true};
+inline constexpr Option kQuiet = {"quiet", 'q', "",
+                                  "print nothing, and stop at the first selected line"};
+inline constexpr Option kExpression = {"expression", 'e', "KEY",
+                                       "look up this key instead of reading input", true};
+
 Options shape_options();
 Options input_options();
 Options resource_options();
@@ -38,6 +45,7 @@ class Named final : public bitsieve::NamedOptions {
   }
   std::optional<std::uint64_t> count(const std::string& name) const override;
   std::optional<double> real(const std::string& name) const override { return args_.real(name); }
+  std::vector<std::string> texts(const std::string& name) const override { return args_.all(name); }
   std::function<void(const bitsieve::Progress&)> progress() const override;
 
  private:
@@ -48,6 +56,11 @@ class Named final : public bitsieve::NamedOptions {
 bitsieve::BuildOptions build_options_from(const Arguments& args);
 // The operands after the first `skip` are the files.
 bitsieve::Input input_from(const Arguments& args, std::size_t skip);
+
+// Throws if -e comes with input, or with options for it.
+void check_expressions(const Arguments& args, const bitsieve::Input& input);
+// For a reader that moves on to a file that is swapped in.
+bitsieve::OpenOptions following(const Arguments& args);
 
 // Says how many bad keys were skipped. Returns `status`, or kTrouble if any were reported instead.
 int after_input(const bitsieve::Input& input, const bitsieve::InputStats& stats,

@@ -22,7 +22,7 @@ int run(const Arguments& args) {
   const bitsieve::Shape shape = Named(args).shape();
   const bitsieve::BuildOptions options = build_options_from(args);
   const bitsieve::Info info = bitsieve::plan(shape, options);
-  print(args.has("json") ? to_json(info, true)
+  print(args.has("json") ? plan_to_json(info)
                          : describe_plan(info) + alternative(shape, options, info));
   return kDone;
 }

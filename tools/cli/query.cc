@@ -9,11 +9,7 @@ int run(const Arguments& args) {
   const bitsieve::Input input = input_from(args, 1);
   const bool quiet = args.has("quiet");
   if (args.has("answers") && args.has("count")) usage_error("give --answers or -c, not both");
-  if (args.has("expression") &&
-      (!input.files.empty() || args.has("column") || args.has("json-field")))
-    usage_error("give -e or input, not both");
-  if (args.has("expression") && (args.has("field") || !input.encoding.empty()))
-    usage_error("-e takes a whole key, in UTF-8");
+  check_expressions(args, input);
   const bool named = args.has("with-filename");
   if (args.has("answers") && (named || args.has("line-number")))
     usage_error("--answers prints no names or line numbers");
@@ -26,11 +22,7 @@ int run(const Arguments& args) {
                                        .stop_at_first = quiet,
                                        .with_name = named,
                                        .with_line_number = args.has("line-number")};
-  const auto keep_old = [](const bitsieve::Error& error) {
-    say(error.message(spell) + "; still answering from the old file");
-  };
-  const auto filter =
-      bitsieve::Filter::open(args.operands(1).front(), {true, keep_old, Named(args).resources()});
+  const auto filter = bitsieve::Filter::open(args.operands(1).front(), following(args));
   const bitsieve::InputStats stats =
       args.has("expression") ? filter.query(args.all("expression"), input, options, print)
                              : filter.query(input, options, print);
@@ -51,10 +43,10 @@ Command query_command() {
           "bitsieve query -v words.bsf my-words.txt",
           {{{"invert", 'v', "", "select the lines whose key is absent"},
             {"count", 'c', "", "print only how many lines were selected"},
-            {"quiet", 'q', "", "print nothing, and stop at the first selected line"},
+            kQuiet,
             {"with-filename", 'H', "", "put the input's name before each line, or each count"},
             {"line-number", 'n', "", "put its number before each line"},
-            {"expression", 'e', "KEY", "look up this key instead of reading input", true},
+            kExpression,
             {"answers", 0, "", "print 1 or 0 for every line, or ? if it has no valid key"}},
            input_options(),
            resource_options()},

@@ -70,6 +70,16 @@ std::string size_rows(const Info& info) {
   return text;
 }
 
+std::string annotation_rows(const Info& info) {
+  std::string text = info.content_id.empty() ? "" : row("content id", info.content_id);
+  for (const auto& [name, value] : info.meta)
+    text += row("note", bitsieve::printable(name + "=" + value));
+  for (const bitsieve::Label& label : info.labels)
+    text += row("list", grouped(label.keys.decimal) + (label.keys == 1 ? " key in " : " keys in ") +
+                            bitsieve::printable(label.name));
+  return text;
+}
+
 std::string segment_rows(const Info& info) {
   std::string text;
   for (std::size_t i = 0; i < info.segments.size(); ++i) {
@@ -121,7 +131,7 @@ std::string describe_file(const std::string& name, const Info& info) {
   }
   text += size_rows(info);
   if (facts_of(info.kind).in_place) text += row("fill", percent(info.fill));
-  return text + segment_rows(info) +
+  return text + segment_rows(info) + annotation_rows(info) +
          row("not checked", "the pages themselves; `bitsieve verify` reads them");
 }
 

@@ -25,9 +25,12 @@ class BITSIEVE_API Builder {
   // batch would be a silent wrong answer.
   void add(Key key);
   void add(Keys keys);
+  // With labels, and before any begin_list(), each file is a list that is named after it.
   InputStats add(const Input& input);
   // Adds every value from `first` to `last`. For the exact kinds.
   void add_range(Key first, Key last);
+  // With labels: the keys from now on belong to the list of this name, which may be an earlier one.
+  void begin_list(std::string_view name);
 
   // Replaces the file in one step, durably. No commit, no file.
   Info commit();

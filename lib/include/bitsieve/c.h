@@ -32,6 +32,8 @@ const char* bitsieve_version(void);
 typedef struct bitsieve_filter bitsieve_filter;
 typedef struct bitsieve_builder bitsieve_builder;
 typedef struct bitsieve_writer bitsieve_writer;
+typedef struct bitsieve_set bitsieve_set;
+typedef struct bitsieve_matches bitsieve_matches;
 
 /* A borrowed batch. Set `count` and one of: `bytes` with `offsets`, where key i runs from
  * offsets[i] up to offsets[i + 1]; `u64`; or `i64`. */
@@ -61,6 +63,9 @@ typedef struct bitsieve_options {
   unsigned threads;
   uint64_t memory;
   const char* temp_dir;
+  uint64_t min_count;
+  bool labels;
+  const char* const* meta; /* "NAME=VALUE" strings, and then NULL. */
 } bitsieve_options;
 
 /* For `min_keys`: an input without keys gives an empty file, instead of an error. */
@@ -83,6 +88,8 @@ typedef struct bitsieve_info {
   double fpr_target;
   double fpr_now;
   uint64_t file_bytes;
+  char content_id[24]; /* Empty unless the file is sealed. */
+  unsigned lists;
 } bitsieve_info;
 
 /* Reading. With `follow`, the filter moves on to a new file that is swapped in. */
@@ -93,11 +100,29 @@ bitsieve_status bitsieve_contains_u64(const bitsieve_filter* filter, uint64_t ke
 bitsieve_status bitsieve_contains_many(const bitsieve_filter* filter, bitsieve_keys keys,
                                        bool* hits);
 bitsieve_status bitsieve_get_info(const bitsieve_filter* filter, bitsieve_info* info);
+/* `*value` is NULL if the file has no such note, and lasts until this thread calls this again. */
+bitsieve_status bitsieve_get_meta(const bitsieve_filter* filter, const char* name,
+                                  const char** value);
 void bitsieve_close(bitsieve_filter* filter);
+
+/* Which of some files, or of their lists, hold a key. Free the matches of each call. */
+bitsieve_status bitsieve_open_many(const char* const* paths, size_t count, bool follow,
+                                   bitsieve_set** set);
+bitsieve_status bitsieve_which(const bitsieve_set* set, const char* key, size_t size,
+                               bitsieve_matches** matches);
+bitsieve_status bitsieve_which_many(const bitsieve_set* set, bitsieve_keys keys,
+                                    bitsieve_matches** matches);
+/* The i-th name, in byte order, for a key of the batch; NULL after its last. It lasts as long as
+ * the matches. */
+const char* bitsieve_matches_name(const bitsieve_matches* matches, size_t key, size_t i);
+void bitsieve_matches_free(bitsieve_matches* matches);
+void bitsieve_close_many(bitsieve_set* set);
 
 /* Building. No commit, no file. Free the builder either way. */
 bitsieve_status bitsieve_builder_new(const char* path, const bitsieve_options* options,
                                      bitsieve_builder** builder);
+/* With `labels`: the keys from now on belong to this list. */
+bitsieve_status bitsieve_builder_begin_list(bitsieve_builder* builder, const char* name);
 bitsieve_status bitsieve_builder_add(bitsieve_builder* builder, bitsieve_keys keys);
 bitsieve_status bitsieve_builder_commit(bitsieve_builder* builder);
 void bitsieve_builder_free(bitsieve_builder* builder);

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -49,6 +50,12 @@ struct SegmentInfo {
   double span = 0;         // How many values the range has.
 };
 
+// One of the lists that a labelled file was built from.
+struct Label {
+  std::string name;
+  Count keys;  // Distinct keys.
+};
+
 struct BITSIEVE_API Info {
   unsigned format_version = 0;
   Kind kind = Kind::bloom;
@@ -77,6 +84,11 @@ struct BITSIEVE_API Info {
   bool interrupted = false;
   // After a writer's death, pages that it had changed were sealed as they were found.
   bool sealed_unchecked = false;
+  std::vector<Label> labels;                // In byte order. Empty unless the file is labelled.
+  std::map<std::string, std::string> meta;  // The notes that it was built with.
+  // 16 hex digits, equal for files that give the same answers from the same pages. It finds
+  // accidents, and is no signature. Empty unless the file is sealed.
+  std::string content_id;
 
   // The rate that the present segments would have if they held `total` keys in all.
   double fpr_at(std::uint64_t total) const;

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace bitsieve {
 
@@ -19,6 +20,8 @@ class BITSIEVE_API NamedOptions {
   virtual std::optional<std::filesystem::path> path(const std::string& name) const;
   virtual std::optional<std::uint64_t> count(const std::string& name) const = 0;
   virtual std::optional<double> real(const std::string& name) const = 0;
+  // Of one that may be given several times, such as "meta" with its "NAME=VALUE".
+  virtual std::vector<std::string> texts(const std::string& /*name*/) const { return {}; }
   virtual std::function<void(const Progress&)> progress() const { return {}; }
 
   Resources resources() const;

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <variant>
@@ -91,6 +92,11 @@ struct BuildOptions {
 
   // Under the key rule `hex`: takes only the "HEX:count" keys with at least this count.
   std::uint64_t min_count = 0;
+
+  // Also stores which lists hold each key, for a FilterSet. It needs `ranges` or `static`.
+  bool labels = false;
+  // Notes, which change no answer.
+  std::map<std::string, std::string> meta = {};
 };
 
 // A shape as loose options, the way that the command and other languages take it.
@@ -105,8 +111,8 @@ struct ShapeOptions {
 };
 
 // Without a kind, a range means `bitmap`, the options of a classic filter mean `classic`, the key
-// rules `ip` and `uuid` mean `ranges`, `domain` means `static`, and all else `bloom`. Options that
-// do not go with the kind are refused.
+// rules `ip` and `uuid` mean `ranges`, `domain` and labels mean `static`, and all else `bloom`.
+// Options that do not go with the kind are refused.
 BITSIEVE_API Shape choose_shape(const ShapeOptions& shape, const BuildOptions& options);
 
 }  // namespace bitsieve

@@ -64,10 +64,12 @@ class BITSIEVE_API Writer {
   std::unique_ptr<Impl> impl_;
 };
 
-// Copies `source`, verifies the copy, and replaces `file` with it in one step. To replace a file
-// that has another key rule, `key` must name the new one.
+// Copies `source`, verifies the copy, and replaces `file` with it in one step. `source` may be
+// packed, a pipe, or "-". To replace a file that has another key rule, `key` must name the new one.
+// With `expect`, the copy must have that content id.
 BITSIEVE_API Info install(const std::filesystem::path& source, const std::filesystem::path& file,
                           std::uint64_t min_keys = 0, const Resources& resources = {},
-                          std::optional<KeyRule> key = {});
+                          std::optional<KeyRule> key = {},
+                          const std::optional<std::string>& expect = {});
 
 }  // namespace bitsieve

@@ -30,17 +30,21 @@ struct [[gnu::packed]] Block {
   u16 numbers = 0;
   u16 buckets = 0;  // Or bits.
   u8 low_bits = 0;
-  BlockForm form = BlockForm::values;
+  BlockForm form : 2 = BlockForm::values;
+  u8 set_bits : 6 = 0;  // In a labelled file, for the set of each member or run.
 
   u32 highs_at() const {
     return start +
            (form == BlockForm::bits ? 0 : 2 * ((buckets + kSampledBuckets - 1) / kSampledBuckets));
   }
   u32 lows_at() const { return highs_at() + (numbers + buckets + 7) / 8; }
-  u32 end() const { return lows_at() + (numbers * low_bits + 7) / 8; }
+  u32 sets_at() const { return lows_at() + (numbers * low_bits + 7) / 8; }
+  u32 sets() const { return form == BlockForm::edges ? (numbers + 1) / 2 : numbers; }
+  u32 end() const { return sets_at() + (sets() * set_bits + 7) / 8; }
   // Whether it can be read without leaving the page.
   bool is_possible() const {
-    return (end() <= kPageRoom) & (buckets != 0) & (low_bits < 128) & (form <= BlockForm::bits);
+    return (end() <= kPageRoom) & (buckets != 0) & (low_bits < 128) & (form <= BlockForm::bits) &
+           (set_bits <= kNarrowBits);
   }
 };
 

@@ -68,10 +68,21 @@ struct Search {
   u8 low_bits;
   bool is_edges;
   u8 owner;
+  u8 set_bits;
 };
 
+struct Place {
+  u32 reached;  // So many numbers are not above the value.
+  bool hit;
+};
+
+// Of the last number that was reached.
+HWY_INLINE u64 set_at(const u8* sets, u32 width, bool is_edges, u32 reached) {
+  return bits_from(sets, ((reached - 1) >> (is_edges ? 1 : 0)) * width) & ((u64{1} << width) - 1);
+}
+
 // For a crowded bucket, or wide low bits.
-HWY_NOINLINE bool search_bucket(const Search& search, u32 rank) {
+HWY_NOINLINE Place search_bucket(const Search& search, u32 rank) {
   u32 end = rank;
   for (u32 ones = kNarrowBits; ones == kNarrowBits && end < search.numbers; end += ones)
     ones = std::countr_one(bits_from(search.page + search.highs_at, search.bucket + end) &
@@ -84,10 +95,10 @@ HWY_NOINLINE bool search_bucket(const Search& search, u32 rank) {
     equal |= low == search.low;
     low <= search.low ? rank = middle + 1 : end = middle;
   }
-  return search.is_edges ? rank % 2 != 0 : equal;
+  return {rank, search.is_edges ? rank % 2 != 0 : equal};
 }
 
-HWY_INLINE bool compare_lows(const Search& search) {
+HWY_INLINE Place compare_lows(const Search& search) {
   constexpr u32 kUsual = 3;
   const u32 rank = search.place - search.bucket;
   const u32 count = std::countr_one(bits_from(search.page + search.highs_at, search.place));
@@ -104,11 +115,11 @@ HWY_INLINE bool compare_lows(const Search& search) {
     reached += static_cast<u32>(i < count) & static_cast<u32>(low <= wanted);
     equal |= static_cast<u32>(i < count) & static_cast<u32>(low == wanted);
   }
-  return ((search.is_edges ? reached : equal) & 1) != 0;
+  return {reached, ((search.is_edges ? reached : equal) & 1) != 0};
 }
 
 inline size_t test_pages(const u8* pages, const u32* numbers, std::span<const u128> values,
-                         bool* hits) {
+                         bool* hits, u64* sets) {
   std::array<Search, 64> searches;
   // The starts of pages share their sets in the cache, so few can wait there.
   constexpr size_t kAhead = 10;
@@ -142,12 +153,15 @@ inline size_t test_pages(const u8* pages, const u32* numbers, std::span<const u1
     }
     const bool is_within = (value >= block.first) & (high < block.buckets);
     const u32 bucket = static_cast<u32>(high) & -static_cast<u32>(is_within);
+    if (sets != nullptr) sets[i] = 0;
     if (block.form == BlockForm::bits) {
       hits[i] = is_within & ((page[block.start + bucket / 8] >> bucket % 8 & 1) != 0);
       continue;
     }
     const bool is_edges = block.form == BlockForm::edges;
     hits[i] = is_edges & (value >= block.first) & (block.numbers % 2 != 0);
+    if (sets != nullptr && hits[i])
+      sets[i] = set_at(page + block.sets_at(), block.set_bits, true, block.numbers);
     const size_t sample = bucket / kSampledBuckets;
     const u32 place = sample * kSampledBuckets +
                       std::min<u32>(load<u16>(page + block.start + 2 * sample), block.numbers);
@@ -160,7 +174,8 @@ inline size_t test_pages(const u8* pages, const u32* numbers, std::span<const u1
                        block.numbers,
                        block.low_bits,
                        is_edges,
-                       static_cast<u8>(i)};
+                       static_cast<u8>(i),
+                       block.set_bits};
     prefetch(page + block.highs_at() + place / 8);
     prefetch(page + block.highs_at() + place / 8 + 39);
     count += is_within ? 1 : 0;
@@ -176,7 +191,14 @@ inline size_t test_pages(const u8* pages, const u32* numbers, std::span<const u1
     prefetch(low);
     prefetch(low + search.low_bits / 4 + 7);
   }
-  for (const Search& search : left) hits[search.owner] = compare_lows(search);
+  for (const Search& search : left) {
+    const Place place = compare_lows(search);
+    hits[search.owner] = place.hit;
+    if (sets == nullptr || !place.hit) continue;
+    sets[search.owner] =
+        set_at(search.page + search.lows_at + (search.numbers * search.low_bits + 7) / 8,
+               search.set_bits, search.is_edges, std::min<u32>(place.reached, search.numbers));
+  }
   return values.size();
 }
 

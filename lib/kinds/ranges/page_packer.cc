@@ -32,7 +32,7 @@ void set_bit(u8* bytes, u32 bit) {
   bytes[bit / 8] |= 1 << bit % 8;
 }
 
-void encode(const Block& block, std::span<const Interval> intervals, u8* data) {
+void encode(const Block& block, std::span<const Interval> intervals, const u64* sets, u8* data) {
   u8* const highs = data + block.highs_at();
   u8* const lows = data + block.lows_at();
   const u32 width = block.low_bits;
@@ -47,9 +47,16 @@ void encode(const Block& block, std::span<const Interval> intervals, u8* data) {
     set_bit(highs, bucket + rank);
     put_bits(lows, rank++ * width, number & low_mask(width), width);
   };
+  u32 labelled = 0;
+  const auto label = [&](u64 set) {
+    put_bits(data + block.sets_at(), labelled++ * block.set_bits, set, block.set_bits);
+  };
   for (const Interval& interval : intervals) {
+    const u64 set = *sets++;
     put(interval.first);
-    for (u128 value = interval.first; block.form != BlockForm::edges && value != interval.last;)
+    label(set);
+    for (u128 value = interval.first; block.form != BlockForm::edges && value != interval.last;
+         label(set))
       put(++value);
     if (block.form == BlockForm::edges && interval.last != kMaxU128) put(interval.last + 1);
   }
@@ -68,7 +75,8 @@ PagePacker::Plan PagePacker::plan(size_t from, size_t to) const {
                       static_cast<u16>(numbers),
                       static_cast<u16>((top >> low_bits) + 1),
                       static_cast<u8>(low_bits),
-                      form};
+                      form,
+                      static_cast<u8>(set_bits_[to - 1] & 63)};
     if (sizeof block + block.end() < best.bytes) best = {block, sizeof block + block.end()};
   };
   const auto consider_code = [&](BlockForm form, u64 numbers, u128 top) {
@@ -76,7 +84,7 @@ PagePacker::Plan PagePacker::plan(size_t from, size_t to) const {
     for (int low_bits = even - 1; low_bits <= even + 1; ++low_bits)
       consider(form, numbers, top, std::clamp(low_bits, 0, 127));
   };
-  consider(BlockForm::bits, 0, last.last - first, 0);
+  if (set_bits_[to - 1] == 0) consider(BlockForm::bits, 0, last.last - first, 0);
   consider_code(BlockForm::values,
                 members_before_[to - 1] + members_of(last) - members_before_[from],
                 last.last - first);
@@ -115,8 +123,8 @@ size_t PagePacker::best_cut(size_t end) const {
   return cut;
 }
 
-void PagePacker::append(const Interval& interval) {
-  if (!pending_.empty() && pending_.back().last + 1 == interval.first) {
+void PagePacker::append(const Interval& interval, u64 set) {
+  if (!pending_.empty() && pending_.back().last + 1 == interval.first && sets_.back() == set) {
     pending_.back().last = interval.last;
     return;
   }
@@ -124,6 +132,8 @@ void PagePacker::append(const Interval& interval) {
   members_before_.push_back(
       pending_.empty() ? 0 : members_before_.back() + members_of(pending_.back()));
   pending_.push_back(interval);
+  sets_.push_back(set);
+  set_bits_.push_back(std::max<u8>(std::bit_width(set), set_bits_.empty() ? 0 : set_bits_.back()));
 }
 
 // Takes the intervals up to `end` into the open block, or else closes a block or the page.
@@ -144,10 +154,12 @@ void PagePacker::advance(size_t end) {
 void PagePacker::close_block(size_t count) {
   Block& block = blocks_.emplace_back(plan(0, count).block);
   block.start = data_bytes_;
-  encode(block, std::span(pending_).first(count), data_.data());
+  encode(block, std::span(pending_).first(count), sets_.data(), data_.data());
   data_bytes_ = block.end();
-  pending_.erase(pending_.begin(), pending_.begin() + static_cast<i64>(count));
-  members_before_.erase(members_before_.begin(), members_before_.begin() + static_cast<i64>(count));
+  const auto drop = [count](auto&... lists) {
+    (lists.erase(lists.begin(), lists.begin() + static_cast<i64>(count)), ...);
+  };
+  drop(pending_, members_before_, sets_, set_bits_);
   accepted_ = 0;
 }
 

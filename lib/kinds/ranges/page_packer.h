@@ -15,8 +15,8 @@ class PagePacker {
   using TakePage = std::function<void(const u8* page)>;
   explicit PagePacker(TakePage take) : take_(std::move(take)) {}
 
-  // In order, without overlap.
-  void append(const Interval& interval);
+  // In order, without overlap. `set` is that of a labelled file.
+  void append(const Interval& interval, u64 set = 0);
   // Ends the page.
   void flush();
 
@@ -37,7 +37,9 @@ class PagePacker {
   TakePage take_;
   std::vector<Interval> pending_;
   std::vector<u64> members_before_;  // For each of those; a long one counts as too long for a page.
-  size_t accepted_ = 0;              // So many of them are in the open block.
+  std::vector<u64> sets_;
+  std::vector<u8> set_bits_;  // What any set so far needs.
+  size_t accepted_ = 0;       // So many of them are in the open block.
   std::vector<Block> blocks_;
   std::array<u8, kPageBytes> data_{};  // Of the closed blocks.
   u32 data_bytes_ = 0;

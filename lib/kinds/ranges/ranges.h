@@ -33,6 +33,10 @@ class RangesKind final : public ExactKind {
   void verify(const Store& store, const SegmentPages& pages, u64 number) const override;
   void write_changed(Output& output, const Store& old, MergeOp op,
                      std::unique_ptr<IntervalSource> changes) const override;
+  bool accepts_labels(const Header& header, const SegmentEntry* numbers) const override;
+  std::unique_ptr<Collector> collect_lists(const BuildSpec& spec, const Budget& budget,
+                                           Labeller& labeller) const override;
+  void find_sets(const Store& store, const HashedKeys& keys, bool* hits, u64* sets) const override;
 };
 
 // The members that two packed segments share. `keep` is as for compare().

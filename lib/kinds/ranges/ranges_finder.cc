@@ -11,7 +11,7 @@ namespace {
 // `locate(values, pages)` finds the page of each. `occupancy` may be null.
 template <class Locate>
 void find_packed(const Segment& segment, const HashedKeys& keys, const Occupancy* occupancy,
-                 bool* hits, Locate locate) {
+                 bool* hits, u64* sets, Locate locate) {
   std::array<u16, kBatchKeys> left;
   size_t count = occupancy != nullptr ? 0 : keys.size;
   std::iota(left.begin(), left.begin() + count, 0);
@@ -25,20 +25,25 @@ void find_packed(const Segment& segment, const HashedKeys& keys, const Occupancy
     std::array<u128, kSearchGroup> room;
     std::array<u32, kSearchGroup> pages;
     std::array<bool, kSearchGroup> found;
+    std::array<u64, kSearchGroup> found_sets;
     const std::span values(room.data(), std::min(kSearchGroup, count - at));
     for (size_t i = 0; i < values.size(); ++i) values[i] = keys.value(left[at + i]);
     locate(values, pages.data());
     if (!segment.all_checked())
       std::for_each_n(pages.begin(), values.size(), [&](u32 page) { segment.require(page); });
-    const size_t answered = test(segment.data(), pages.data(), values, found.data());
+    const size_t answered = test(segment.data(), pages.data(), values, found.data(),
+                                 sets != nullptr ? found_sets.data() : nullptr);
     if (answered != values.size()) segment.damaged(pages[answered], "has a malformed block");
     for (size_t i = 0; i < values.size(); ++i) hits[left[at + i]] = found[i];
+    for (size_t i = 0; sets != nullptr && i < values.size(); ++i)
+      sets[left[at + i]] = found_sets[i];
   }
 }
 
 }  // namespace
 
-void RangesFinder::find(const Segment& segment, const HashedKeys& keys, bool* hits) const {
+void RangesFinder::find(const Segment& segment, const HashedKeys& keys, bool* hits,
+                        u64* sets) const {
   if (!segment.all_checked()) segment.note_lookups(keys.size);
   if (is_flat(segment.entry())) return find_flat(segment, 0, segment.pages(), keys, hits);
   const PageGuide* const guide =
@@ -49,7 +54,7 @@ void RangesFinder::find(const Segment& segment, const HashedKeys& keys, bool* hi
           ? occupancy_.get(keys.size, 2 * intervals + kBatchKeys, segment)
           : nullptr;
   find_packed(segment, keys, occupancy != nullptr && occupancy->pays() ? occupancy : nullptr, hits,
-              [&](std::span<const u128> values, u32* pages) {
+              sets, [&](std::span<const u128> values, u32* pages) {
                 guide != nullptr ? guide->find(segment, values, pages)
                                  : index_.descend(segment, values, pages);
               });
@@ -58,7 +63,7 @@ void RangesFinder::find(const Segment& segment, const HashedKeys& keys, bool* hi
 void RangesFinder::find_within(const Segment& segment, u64 first, u64 count, const HashedKeys& keys,
                                bool* hits) const {
   if (is_flat(segment.entry())) return find_flat(segment, first, count, keys, hits);
-  find_packed(segment, keys, nullptr, hits, [&](std::span<const u128> values, u32* pages) {
+  find_packed(segment, keys, nullptr, hits, nullptr, [&](std::span<const u128> values, u32* pages) {
     index_.search(segment, first, count, values, pages);
   });
 }

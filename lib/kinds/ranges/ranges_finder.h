@@ -30,7 +30,11 @@ class RangesFinder final : public Finder {
  public:
   explicit RangesFinder(const SegmentEntry& entry) : index_(entry) {}
 
-  void find(const Segment& segment, const HashedKeys& keys, bool* hits) const override;
+  void find(const Segment& segment, const HashedKeys& keys, bool* hits) const override {
+    find(segment, keys, hits, nullptr);
+  }
+  // Unless `sets` is null, it gets the set of each hit.
+  void find(const Segment& segment, const HashedKeys& keys, bool* hits, u64* sets) const;
   // For values that are known to be in so many pages from `first` on, and reads no others.
   void find_within(const Segment& segment, u64 first, u64 count, const HashedKeys& keys,
                    bool* hits) const;

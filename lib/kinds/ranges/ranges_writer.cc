@@ -41,11 +41,11 @@ void RangesWriter::note_page(size_t level, u128 first) {
   if (begins && level + 1 < IndexLevels::static_capacity) note_page(level + 1, first);
 }
 
-void RangesWriter::append(const Interval& interval) {
+void RangesWriter::append(const Interval& interval, u64 set) {
   members_ += interval.last - interval.first + 1;
   intervals_ += last_ && *last_ + 1 == interval.first ? 0 : 1;
   last_ = interval.last;
-  packer_.append(interval);
+  packer_.append(interval, set);
 }
 
 void RangesWriter::copy_page(const Segment& from, u64 number, u128 first) {

@@ -15,7 +15,7 @@ class RangesWriter : Pinned {
   explicit RangesWriter(Output& output);
 
   // These two take members in order. A page of another segment is copied as it is, at the end.
-  void append(const Interval& interval);
+  void append(const Interval& interval, u64 set = 0);
   void copy_page(const Segment& from, u64 number, u128 first);
   // The pages that are copied hold what a file has, less the runs of its other pages.
   void count_copied(u128 members, u64 intervals) {

@@ -21,9 +21,9 @@ auto with_width(Geometry geometry, Work work) {
 
 #if HWY_TARGET == HWY_SCALAR
 
-template <u32 kWidth>
-bool ribbon_test_one(const u8* pages, Geometry geometry, u64 hash) {
-  return ribbon_has(pages, geometry, hash);
+template <u32 kWidth, bool kWhole>
+u64 residue_of(const u8* words, u32 code, Geometry geometry, u64 hash) {
+  return ribbon_residue(words, code, geometry, hash);
 }
 
 inline size_t test_blocks(const u8*, Geometry, const u64*, std::span<const u64>, bool*) {
@@ -41,14 +41,10 @@ HWY_INLINE hn::Vec<Tag> products(Tag tag, const u16* words, Offset offset, Facto
   return hn::Xor(hn::Xor(hn::Xor(term(0), term(1)), term(2)), term(3));
 }
 
-// `kWidth` is 0 for any.
-template <u32 kWidth>
-bool ribbon_test_one(const u8* pages, Geometry geometry, u64 hash) {
+// `kWidth` is 0 for any. Unless `kWhole`, only whether it is zero counts.
+template <u32 kWidth, bool kWhole>
+HWY_INLINE u64 residue_of(const u8* words, u32 code, Geometry geometry, u64 hash) {
   const u32 width = kWidth != 0 ? kWidth : geometry.width;
-  const u64 number = scale(hash, geometry.pages);
-  const u32 code = ribbon_table(pages, geometry)[number] & kCodeMask;
-  if (code < kLeastCode) [[unlikely]]
-    return false;
   const RibbonPage page(code >> kSeedBits, width);
   const Equation equation(hash, code, geometry);
   const hn::CappedTag<u16, kWidth != 0 && kWidth % 16 == 0 ? 16 : 8> tag;
@@ -56,13 +52,13 @@ bool ribbon_test_one(const u8* pages, Geometry geometry, u64 hash) {
   u64 wrong = equation.fingerprint;
   for (size_t column = 0; column < width; column += hn::Lanes(tag)) {
     const auto sums = products(
-        tag, reinterpret_cast<const u16*>(pages) + number * kRibbonWords,
+        tag, reinterpret_cast<const u16*>(words),
         [&](u32 i) { return page.offset(equation.start + i, column); },
         [&](u32 i) HWY_ATTR { return hn::Set(tag, equation.coefficients >> 16 * i); });
     wrong ^= bits_of(tag, is_odd(tag, sums)) << column;
-    if (kWidth == 0 && column == 0 && static_cast<u8>(wrong & used) != 0) return false;
+    if (!kWhole && kWidth == 0 && column == 0 && static_cast<u8>(wrong & used) != 0) return 1;
   }
-  return (wrong & used) == 0;
+  return wrong & used;
 }
 
 inline constexpr size_t kBlock = 16;
@@ -384,6 +380,19 @@ inline size_t test_blocks(const u8* pages, Geometry geometry, const u64* salt,
 }
 
 #endif
+
+template <u32 kWidth>
+bool ribbon_test_one(const u8* pages, Geometry geometry, u64 hash) {
+  const u64 number = scale(hash, geometry.pages);
+  const u32 code = ribbon_table(pages, geometry)[number] & kCodeMask;
+  if (code < kLeastCode) [[unlikely]]
+    return false;
+  return residue_of<kWidth, false>(pages + number * kPageBytes, code, geometry, hash) == 0;
+}
+
+inline u64 ribbon_read(const u8* words, u32 code, Geometry geometry, u64 hash) {
+  return residue_of<0, true>(words, code, geometry, hash);
+}
 
 inline TestOne ribbon_tester(Geometry geometry) {
   return with_width(geometry, []<u32 kWidth>() -> TestOne { return ribbon_test_one<kWidth>; });

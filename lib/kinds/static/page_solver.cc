@@ -6,9 +6,10 @@
 
 namespace bitsieve {
 
-std::optional<u32> PageSolver::solve(std::span<const u64> hashes) {
+std::optional<u32> PageSolver::solve(std::span<const u64> hashes, std::span<const u32> residues) {
   if (hashes.empty()) return 0;
   system_.assign(hashes);
+  system_.residues = residues;
   u16* const words = segment_.data<u16>() + kRibbonWords;
   std::memset(words, 0, kPageBytes);
   const auto solve = ribbon_kernels().solve;
@@ -18,13 +19,19 @@ std::optional<u32> PageSolver::solve(std::span<const u64> hashes) {
     for (u32 code = groups << kSeedBits; code < (groups << kSeedBits) + kSeedsPerSize; ++code) {
       if (!solve(system_, code, geometry_, words)) continue;
       *segment_.data<u64>() = code;
-      return holds_all(hashes) ? std::optional(code) : std::nullopt;
+      return holds_all(hashes, code) ? std::optional(code) : std::nullopt;
     }
   }
   return std::nullopt;
 }
 
-bool PageSolver::holds_all(std::span<const u64> hashes) const {
+bool PageSolver::holds_all(std::span<const u64> hashes, u32 code) const {
+  if (!system_.residues.empty()) {
+    return std::ranges::equal(hashes, system_.residues, {},
+                              [&, read = ribbon_kernels().read](u64 hash) {
+                                return read(page(), code, geometry_, hash);
+                              });
+  }
   std::array<bool, kMostKeys> hits;
   ribbon_kernels().test(page(), geometry_, hashes, hits.data());
   return std::memchr(hits.data(), 0, hashes.size()) == nullptr;

@@ -16,11 +16,12 @@ class PageSolver {
   explicit PageSolver(Geometry geometry) : geometry_{1, geometry.width, geometry.salt} {}
 
   // The hashes are distinct. Returns the code: 0 for no keys, and nothing if no code will do.
-  std::optional<u32> solve(std::span<const u64> hashes);
+  // With `residues`, each is to leave its own.
+  std::optional<u32> solve(std::span<const u64> hashes, std::span<const u32> residues = {});
   const u8* page() const { return segment_.data() + kPageBytes; }
 
  private:
-  bool holds_all(std::span<const u64> hashes) const;
+  bool holds_all(std::span<const u64> hashes, u32 code) const;
 
   Geometry geometry_;
   RibbonSystem system_;

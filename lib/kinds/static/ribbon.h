@@ -77,23 +77,29 @@ struct Equation {
   u64 fingerprint = 0;  // A bit for each column.
 };
 
+// A bit for each column in which the page's words do not give the key's fingerprint. A filter's are
+// solved to leave none, and those of its side `numbers` to leave the number of the key's set.
+inline u64 ribbon_residue(const u8* words, u32 code, Geometry geometry, u64 hash) {
+  const RibbonPage page(code >> kSeedBits, geometry.width);
+  const Equation equation(hash, code, geometry);
+  u64 residue = 0;
+  for (u32 column = 0; column < page.columns_from(equation.start); ++column) {
+    u64 unknowns = 0;
+    for (u32 i = 0; i < kSpan; ++i)
+      unknowns |= u64{load<u16>(words + size_t{2} * page.offset(equation.start + i, column))}
+                  << (kGroupSlots * i);
+    residue |=
+        ((std::popcount(unknowns & equation.coefficients) ^ equation.fingerprint >> column) & 1)
+        << column;
+  }
+  return residue;
+}
+
 inline bool ribbon_has(const u8* pages, Geometry geometry, u64 hash) {
   const u64 number = scale(hash, geometry.pages);
   const u32 code = ribbon_table(pages, geometry)[number] & kCodeMask;
-  if (code < kLeastCode) return false;
-  const RibbonPage page(code >> kSeedBits, geometry.width);
-  const Equation equation(hash, code, geometry);
-  for (u32 column = 0; column < page.columns_from(equation.start); ++column) {
-    u64 unknowns = 0;
-    for (u32 i = 0; i < kSpan; ++i) {
-      const u64 word = number * kRibbonWords + page.offset(equation.start + i, column);
-      unknowns |= u64{load<u16>(pages + 2 * word)} << (kGroupSlots * i);
-    }
-    if (((std::popcount(unknowns & equation.coefficients) ^ equation.fingerprint >> column) & 1) !=
-        0)
-      return false;
-  }
-  return true;
+  return code >= kLeastCode &&
+         ribbon_residue(pages + number * kPageBytes, code, geometry, hash) == 0;
 }
 
 }  // namespace bitsieve

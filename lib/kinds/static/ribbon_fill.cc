@@ -10,11 +10,6 @@
 namespace bitsieve {
 namespace {
 
-[[noreturn]] void refuse_crowd() {
-  fail(ErrorCode::refused,
-       "more keys fall on one page than chance would put there; build with another <seed>");
-}
-
 // Sorts the hashes of a part by page, and drops their repeats. For one thread.
 class Buckets {
  public:
@@ -172,6 +167,11 @@ class Filler {
 };
 
 }  // namespace
+
+void refuse_crowd() {
+  fail(ErrorCode::refused,
+       "more keys fall on one page than chance would put there; build with another <seed>");
+}
 
 std::vector<u64> fill_ribbon(const RibbonFill& fill, const Partitioner& hashes,
                              const Budget& budget) {

@@ -21,4 +21,6 @@ struct RibbonFill {
 std::vector<u64> fill_ribbon(const RibbonFill& fill, const Partitioner& hashes,
                              const Budget& budget);
 
+[[noreturn]] void refuse_crowd();
+
 }  // namespace bitsieve

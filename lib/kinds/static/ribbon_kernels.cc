@@ -12,7 +12,7 @@
 namespace bitsieve::HWY_NAMESPACE {
 
 constexpr RibbonKernels kRibbonKernels = {ribbon_test, ribbon_test_integers, ribbon_tester,
-                                          ribbon_solve};
+                                          ribbon_read, ribbon_solve};
 
 }  // namespace bitsieve::HWY_NAMESPACE
 

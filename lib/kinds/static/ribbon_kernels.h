@@ -21,6 +21,7 @@ struct RibbonSystem {
 
   size_t keys = 0;
   std::array<std::vector<u32>, 2> halves;  // Of their hashes, with padding.
+  std::span<const u32> residues;           // What each key is to leave. Empty: nothing.
   std::vector<u32> scratch;
 };
 
@@ -29,6 +30,7 @@ struct RibbonKernels {
   decltype(Kernels::bloom_test) test;
   decltype(Kernels::bloom_test_integers) test_integers;
   decltype(Kernels::bloom_tester) tester;
+  decltype(&ribbon_residue) read;
   // Writes the words of a zeroed page, unless the equations under this code are not independent or
   // are unlikely to be. The result does not depend on the order of the keys.
   bool (*solve)(RibbonSystem& system, u32 code, Geometry geometry, u16* words);

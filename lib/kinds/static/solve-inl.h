@@ -22,10 +22,10 @@ class RibbonSolver {
   RibbonSolver(RibbonSystem& system, u32 code, Geometry geometry)
       : system_(system), code_(code), geometry_(geometry), groups_(code >> kSeedBits) {
     const size_t stride = size_t{groups_} * kGroupSlots + kMostRows;
-    if (system.scratch.size() < (4 + kPlanes) * stride)
-      system.scratch.resize((4 + kPlanes) * stride);
+    if (system.scratch.size() < (5 + kPlanes) * stride)
+      system.scratch.resize((5 + kPlanes) * stride);
     u32* next = system.scratch.data();
-    for (u32** array : {&starts_, &ends_, &sorted_low_, &sorted_high_})
+    for (u32** array : {&starts_, &ends_, &sorted_low_, &sorted_high_, &sorted_residues_})
       *array = std::exchange(next, next + stride);
     pivots_ = next;
   }
@@ -76,11 +76,13 @@ class RibbonSolver {
     const u32* const low = system_.halves[0].data();
     const u32* const high = system_.halves[1].data();
     u32* const ends = ends_;
+    const u32* const residues = system_.residues.data();
     std::exclusive_scan(ends, ends + groups_, ends, 0U);
     for (size_t i = 0, keys = system_.keys; i < keys; ++i) {
       const u32 place = ends[starts_[i]]++;
       sorted_low_[place] = low[i];
       sorted_high_[place] = high[i];
+      if (residues != nullptr) sorted_residues_[place] = residues[i];
     }
   }
 
@@ -94,6 +96,8 @@ class RibbonSolver {
         fingerprint_of(hn::LoadU(kHalves, sorted_low_ + first + i),
                        hn::LoadU(kHalves, sorted_high_ + first + i), all(code_), geometry_, x, y);
         coefficients_of(x, y, z, w);
+        if (!system_.residues.empty())
+          x = hn::Xor(x, hn::LoadU(kHalves, sorted_residues_ + first + i));
         hn::StoreU(z, kHalves, rows_[0] + rows + i);
         hn::StoreU(w, kHalves, rows_[1] + rows + i);
         hn::StoreU(x, kHalves, rows_[2] + rows + i);
@@ -193,6 +197,7 @@ class RibbonSolver {
   u32* ends_;
   u32* sorted_low_;
   u32* sorted_high_;
+  u32* sorted_residues_;
   u32* pivots_;
   alignas(kLineBytes) u32 rows_[kPlanes][kNoRow + 1] = {};
 };

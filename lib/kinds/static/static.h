@@ -29,6 +29,9 @@ double expected_ribbon_rate(const SegmentEntry& entry, double keys);
 // Exactly, from the codes of its pages.
 double ribbon_rate(const SegmentEntry& entry, const SumHistogram& codes, u64 keys);
 
+// Writes the segment for so many distinct hashes.
+void write_ribbon(const BuildSpec& spec, const Partitioner& hashes, u64 keys, Output& output);
+
 class StaticKind final : public KindOps {
  public:
   constexpr StaticKind() : KindOps({Kind::static_, "static", 1, {.cells = "bits"}}) {}
@@ -53,6 +56,10 @@ class StaticKind final : public KindOps {
     return &other == this || &other == &bloom_kind();
   }
   void merge(Output& output, const Stores& inputs, const MergeOptions& options) const override;
+  bool accepts_labels(const Header& header, const SegmentEntry* numbers) const override;
+  std::unique_ptr<Collector> collect_lists(const BuildSpec& spec, const Budget& budget,
+                                           Labeller& labeller) const override;
+  void find_sets(const Store& store, const HashedKeys& keys, bool* hits, u64* sets) const override;
   void write_slice(const SliceSpec& slice, const Partitioner& hashes,
                    Output& output) const override;
   void join_slices(const BuildSpec& spec, u64 keys, std::span<const fs::path> paths,

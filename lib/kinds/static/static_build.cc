@@ -48,8 +48,7 @@ class RibbonCollector final : public Collector {
   void write(Output& output, const Approve& approve) override {
     const u64 keys = count_distinct(hashes_, output.budget(), output.budget().of(share::kCounting));
     approve(keys);
-    write_segment({segment_for(spec_, keys, least_record(hashes_)), 8 * keys != hashes_.bytes()},
-                  hashes_, output);
+    write_ribbon(spec_, hashes_, keys, output);
   }
 
  private:
@@ -63,6 +62,11 @@ void append(std::string& bytes, std::span<const T> numbers) {
 }
 
 }  // namespace
+
+void write_ribbon(const BuildSpec& spec, const Partitioner& hashes, u64 keys, Output& output) {
+  write_segment({segment_for(spec, keys, least_record(hashes)), 8 * keys != hashes.bytes()}, hashes,
+                output);
+}
 
 std::unique_ptr<Collector> StaticKind::collect(const BuildSpec& spec, const Budget& budget) const {
   return std::make_unique<RibbonCollector>(spec, budget);

@@ -33,13 +33,24 @@ class Options(Resources, total=False):
     min_keys: int
     min_count: int
     except_file: Path
+    labels: bool
+    meta: Mapping[str, str]
 
 
 def checked(options: Mapping[str, object], known: type) -> dict[str, object]:
     """Refuses a misspelled option, which would otherwise be ignored."""
     for name in options.keys() - known.__annotations__.keys():
         raise TypeError(f"unknown option {name!r}; choose from {', '.join(known.__annotations__)}")
-    return dict(options)
+    given = dict(options)
+    if isinstance(labels := given.get("labels"), bool):
+        given["labels"] = int(labels)
+    if isinstance(notes := given.get("meta"), Mapping):
+        if not all(
+            isinstance(k, str) and isinstance(v, str) and "=" not in k for k, v in notes.items()
+        ):
+            raise TypeError("meta maps names without any = to strings")
+        given["meta"] = [f"{name}={value}" for name, value in notes.items()]
+    return given
 
 
 class Segment(NamedTuple):
@@ -77,6 +88,9 @@ class Info:
     state: str
     interrupted: bool
     sealed_unchecked: bool
+    content_id: str | None
+    labels: dict[str, int]  # The keys of each list.
+    meta: dict[str, str]
 
     def __getitem__(self, name: str) -> Any:
         return vars(self)[name]

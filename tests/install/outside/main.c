@@ -60,8 +60,42 @@ static int look_up(void) {
   return 0;
 }
 
+static int label(void) {
+  const uint64_t numbers[] = {1, 7, 9};
+  const char* meta[] = {"day=Monday", NULL};
+  const char* files[] = {"l.bsf", "m.bsf"};
+  const bitsieve_options options = {.labels = true, .meta = meta};
+  bitsieve_builder* builder = NULL;
+  bitsieve_filter* filter = NULL;
+  bitsieve_set* set = NULL;
+  bitsieve_matches* matches = NULL;
+  bitsieve_info info;
+  const char* day = NULL;
+  CHECK(bitsieve_builder_new("l.bsf", &options, &builder) == BITSIEVE_OK)
+  CHECK(bitsieve_builder_begin_list(builder, "odd") == BITSIEVE_OK)
+  CHECK(bitsieve_builder_add(builder, (bitsieve_keys){.count = 2, .u64 = numbers}) == BITSIEVE_OK)
+  CHECK(bitsieve_builder_commit(builder) == BITSIEVE_OK)
+  bitsieve_builder_free(builder);
+  CHECK(bitsieve_open("l.bsf", false, &filter) == BITSIEVE_OK)
+  CHECK(bitsieve_get_meta(filter, "day", &day) == BITSIEVE_OK && strcmp(day, "Monday") == 0)
+  CHECK(bitsieve_get_info(filter, &info) == BITSIEVE_OK && info.lists == 1 &&
+        strlen(info.content_id) == 16)
+  bitsieve_close(filter);
+  CHECK(bitsieve_open_many(files, 2, false, &set) == BITSIEVE_OK)
+  CHECK(bitsieve_which_many(set, (bitsieve_keys){.count = 3, .u64 = numbers}, &matches) ==
+        BITSIEVE_OK)
+  CHECK(strcmp(bitsieve_matches_name(matches, 1, 1), "odd") == 0 &&
+        bitsieve_matches_name(matches, 2, 0) == NULL)
+  bitsieve_matches_free(matches);
+  CHECK(bitsieve_which(set, "bo", 2, &matches) == BITSIEVE_OK &&
+        strcmp(bitsieve_matches_name(matches, 0, 0), "m") == 0)
+  bitsieve_matches_free(matches);
+  bitsieve_close_many(set);
+  return 0;
+}
+
 int main(void) {
-  if (build() != 0 || change() != 0 || look_up() != 0) return 1;
+  if (build() != 0 || change() != 0 || look_up() != 0 || label() != 0) return 1;
   puts("ok");
   return 0;
 }
