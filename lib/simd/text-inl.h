@@ -111,6 +111,12 @@ inline void lower_ascii(std::string_view text, char* out) {
   lower_within(text, out);
 }
 
+HWY_INLINE hn::Mask<Chars> lies_within(hn::Vec<Chars> v, std::int8_t low, std::int8_t high) {
+  if (low == high) return hn::Eq(v, hn::Set(Chars(), low));
+  return hn::And(hn::Gt(v, hn::Set(Chars(), static_cast<std::int8_t>(low - 1))),
+                 hn::Lt(v, hn::Set(Chars(), static_cast<std::int8_t>(high + 1))));
+}
+
 inline bool are_bare_names(std::string_view lines) {
   u64 strays = 0;
   u64 after_break = 1;
@@ -119,12 +125,9 @@ inline bool are_bare_names(std::string_view lines) {
     const u64 dots = bits_equal(block, '.');
     const u64 breaks = dots | bits_equal(block, '\n') | bits_equal(block, '\r');
     const u64 known = bits_where(block, [](auto v) HWY_ATTR {
-      const auto is = [v](std::int8_t c) HWY_ATTR { return hn::Eq(v, hn::Set(Chars(), c)); };
-      const auto between = [v](std::int8_t low, std::int8_t high) HWY_ATTR {
-        return hn::And(hn::Gt(v, hn::Set(Chars(), low - 1)), hn::Lt(v, hn::Set(Chars(), high + 1)));
-      };
-      return hn::Or(hn::Or(between('a', 'z'), between('0', '9')),
-                    hn::Or(hn::Or(is('-'), is('_')), hn::Or(is('+'), is('='))));
+      const auto others = hn::Or(hn::Or(lies_within(v, '-', '-'), lies_within(v, '_', '_')),
+                                 hn::Or(lies_within(v, '+', '+'), lies_within(v, '=', '=')));
+      return hn::Or(hn::Or(lies_within(v, 'a', 'z'), lies_within(v, '0', '9')), others);
     });
     strays |= (~(known | breaks) | (dots & (breaks << 1 | after_break))) & bits_within(lines, at);
     after_break = breaks >> 63;

@@ -40,7 +40,7 @@ SPELLINGS = {
     "hex": lambda n: [f"{n:x}abc", f"{n:X}ABC:{n % 99}"],
     "int": lambda n: [f"{n - 999}", f" {n - 999:+#x}"],
     "ip": lambda n: [f"{address(n)}", f"::ffff:{address(n)}", f"{address(n)}:443"],
-    "domain": lambda n: [f"n{n}.example", f"N{n}.Example.", f"||n{n}.example^"],
+    "domain": lambda n: [f"n{n}.example", f"N{n}.Example.", f"https://n{n}.example/a"],
     "host": lambda n: [f"xn--bcher-kva.n{n}", f"Bücher.n{n}:443"],
     "email": lambda n: [f"é{n}@example.org", f"mailto:É{n}@Example.org"],
     "uuid": lambda n: [f"{uuid.UUID(int=n << 98)}", f"{n << 98:032X}"],

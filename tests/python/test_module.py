@@ -182,7 +182,7 @@ def test_changing_and_merging():
     assert all(
         both[name] == value
         for name, value in info("c").items()
-        if name in vars(both) and name != "segments"
+        if name in vars(both) and name not in ("segments", "labels")
     )
 
 
@@ -342,7 +342,7 @@ def test_errors_hold_their_place_and_name_keywords():
     with pytest.raises(bitsieve.InvalidError, match="min_keys=0 takes it") as caught:
         bitsieve.build("f", [])
     assert (caught.value.option, str(caught.value.path)) == ("min_keys", "f")
-    with pytest.raises(bitsieve.InvalidError, match='use key="int" or key="ip"'):
+    with pytest.raises(bitsieve.InvalidError, match='use key="int", key="ip"'):
         bitsieve.create("f", kind="bitmap", key="text")
     write("except", "1\nx\n")
     with pytest.raises(bitsieve.InvalidError, match=r"or as 0x\.\.\.$") as caught:

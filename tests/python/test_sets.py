@@ -17,7 +17,7 @@ def test_a_labelled_build_is_the_commands():
     assert content("f.bsf") == content("g.bsf")
     assert built.content_id == info("g.bsf")["content_id"]
     with pytest.raises(TypeError, match="dict"):
-        bitsieve.build("f.bsf", [1], labels=True)
+        bitsieve.build("h.bsf", [1], labels=True)
 
 
 def test_which_takes_one_key_or_many():
