@@ -170,7 +170,7 @@ Info describe(const Store& store) {
   std::vector<SegmentInfo> segments;
   while (segments.size() < store.entries().size())
     segments.push_back(describe_segment(store, segments.size(), id));
-  for (const auto& side : store.sides()) {
+  for (const Segment* side : store.sides()) {
     id.begin(side->entry());
     side->each_entry([&](u64 number, PageEntry) { id.add(side->page_entry(number)); });
   }

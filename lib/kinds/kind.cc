@@ -89,9 +89,9 @@ std::unique_ptr<IntervalSource> KindOps::members(const Store& store, unsigned /*
   refuse(store.name(), Ability::list);
 }
 
-void KindOps::write_changed(Output&, const Store& like, MergeOp,
+void KindOps::write_changed(Output&, const Store& old, MergeOp,
                             std::unique_ptr<IntervalSource>) const {
-  refuse(like.name(), Ability::rebuild);
+  refuse(old.name(), Ability::rebuild);
 }
 
 void KindOps::merge(Output&, const Stores& inputs, const MergeOptions&) const {

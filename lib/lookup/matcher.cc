@@ -50,7 +50,7 @@ void match_parents(const Store& store, const Parents& parents, const HashedKeys&
   std::array<bool, kBatchKeys> hits;
   parents.decide(probe.hits.data(), exceptions, hits.data());
   const KeyView keys = parents.keys();
-  for (const size_t name : parents.names()) {
+  for (size_t name = parents.first_name(); name < parents.end_name(); ++name) {
     if (hits[name] && !store.is_labelled()) found.items.push_back(name);
     if (!hits[name] || !store.is_labelled()) continue;
     const auto add = [&](u64 set) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <bit>
-#include <ranges>
 
 #include "format/exceptions.h"
 #include "keys/fault.h"
@@ -71,7 +70,8 @@ class Parents {
   }
 
   // The names that the present keys are of.
-  auto names() const { return std::views::iota(from_, to_); }
+  size_t first_name() const { return from_; }
+  size_t end_name() const { return to_; }
 
   // Passes on the keys of a name, the most specific first, while `visit` returns true.
   template <class Visit>

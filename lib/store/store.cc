@@ -106,13 +106,21 @@ unsigned Store::map_new_segments() const {
   return mapped_;
 }
 
+std::vector<const Segment*> Store::sides() const {
+  std::vector<const Segment*> all;
+  for (const auto& side : sides_) {
+    if (side) all.push_back(side.get());
+  }
+  return all;
+}
+
 u64 Store::end() const {
   u64 stop = kHeaderBytes;
   for (const Blob& blob : {header().exceptions, header().attachment}) {
     if (blob.size != 0) stop = std::max(stop, round_up(blob.offset + blob.size, kPageBytes));
   }
   for (const SegmentEntry& entry : entries()) stop = std::max(stop, entry.offset + entry.bytes());
-  for (const auto& side : sides())
+  for (const Segment* side : sides())
     stop = std::max(stop, side->entry().offset + side->entry().bytes());
   return stop;
 }
@@ -208,7 +216,7 @@ void Store::freeze() {
 
 void Store::release() const {
   for (const Segment* segment : segments()) segment->release_all();
-  for (const auto& side : sides()) side->release_all();
+  for (const Segment* side : sides()) side->release_all();
 }
 
 Scan::Scan(const Store& store, bool alone) {

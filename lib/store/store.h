@@ -4,7 +4,6 @@
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <ranges>
 
 #include "format/annotations.h"
 #include "format/exceptions.h"
@@ -44,9 +43,7 @@ class Store : public HeaderPage {
   // Null if it lacks that one.
   const Segment* side(Side which) const { return sides_[static_cast<unsigned>(which)].get(); }
   // Those that it has.
-  auto sides() const {
-    return sides_ | std::views::filter([](const auto& side) { return side != nullptr; });
-  }
+  std::vector<const Segment*> sides() const;
   // Where the next segment would start.
   u64 end() const;
 

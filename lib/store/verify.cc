@@ -29,7 +29,7 @@ void verify_padding(const Store& store, std::span<const SegmentEntry> segments) 
     used.emplace_back(entry.offset + entry.table_bytes(), entry.offset + entry.bytes());
   };
   std::ranges::for_each(segments, use);
-  for (const auto& side : store.sides()) use(side->entry());
+  for (const Segment* side : store.sides()) use(side->entry());
   std::ranges::sort(used);
   for (size_t i = 0; i < used.size(); ++i) {
     const u64 stop = round_up(used[i].second, kPageBytes);
@@ -95,7 +95,7 @@ Verification verify_store(const Store& store, const Budget& budget) {
         });
     done += pages;
   }
-  for (const auto& side : store.sides()) {
+  for (const Segment* side : store.sides()) {
     side->begin_scan(Advice::in_order);
     for (u64 number = 0; number < side->pages(); ++number, ++done) {
       side->examine(number);

@@ -82,7 +82,7 @@ HWY_INLINE u64 set_at(const u8* sets, u32 width, bool is_edges, u32 reached) {
 }
 
 // For a crowded bucket, or wide low bits.
-HWY_NOINLINE Place search_bucket(const Search& search, u32 rank) {
+inline HWY_NOINLINE Place search_bucket(const Search& search, u32 rank) {
   u32 end = rank;
   for (u32 ones = kNarrowBits; ones == kNarrowBits && end < search.numbers; end += ones)
     ones = std::countr_one(bits_from(search.page + search.highs_at, search.bucket + end) &

@@ -26,12 +26,13 @@ void PageIndex::narrow(const Segment& segment, const IndexLevel& level, u64 coun
 
 void PageIndex::descend(const Segment& segment, std::span<const u128> values, u32* pages) const {
   std::fill_n(pages, values.size(), 0);
-  for (auto level = levels_.rbegin(); level != levels_.rend(); ++level) {
+  for (size_t height = levels_.size(); height-- != 0;) {
+    const IndexLevel& level = levels_[height];
     for (u32& page : std::span(pages, values.size())) {
-      segment.require(level->first_page + page);
+      segment.require(level.first_page + page);
       page *= kIndexFan;
     }
-    narrow(segment, *level, std::min(kIndexFan, level->entries), values, pages);
+    narrow(segment, level, std::min(kIndexFan, level.entries), values, pages);
   }
 }
 
