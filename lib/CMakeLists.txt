@@ -50,6 +50,17 @@ target_compile_features(bitsieve INTERFACE cxx_std_20)
 set_target_properties(bitsieve PROPERTIES VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
+# Its users link what it needs themselves. They find that where it was when this was built.
+add_library(bitsieve_static STATIC $<TARGET_OBJECTS:bitsieve_objects>)
+add_library(bitsieve::static ALIAS bitsieve_static)
+set(static_needs ${needs_LDFLAGS} -lbz2 -pthread)
+target_link_libraries(bitsieve_static INTERFACE ${static_needs})
+target_include_directories(bitsieve_static INTERFACE
+                           $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_compile_features(bitsieve_static INTERFACE cxx_std_20)
+set_target_properties(bitsieve_static PROPERTIES OUTPUT_NAME bitsieve EXPORT_NAME static)
+list(JOIN static_needs " " pc_private)
+
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/bitsieve)
 write_basic_package_version_file(bitsieve-config-version.cmake COMPATIBILITY SameMinorVersion)
@@ -57,7 +68,8 @@ file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
      ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(bitsieve.pc.in bitsieve.pc @ONLY)
 
-install(TARGETS bitsieve EXPORT bitsieve INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS bitsieve bitsieve_static EXPORT bitsieve
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT bitsieve NAMESPACE bitsieve:: FILE bitsieve-config.cmake DESTINATION ${package_dir})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/bitsieve-config-version.cmake DESTINATION ${package_dir})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/bitsieve.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -13,6 +13,17 @@ set_source_files_properties(interop/leveldb_test.cc PROPERTIES COMPILE_OPTIONS
                             "-fno-rtti;-fno-sanitize=vptr")
 add_test(NAME unit_tests COMMAND unit_tests)
 
+# Part of a lookup is compiled into its caller, with the caller's instructions.
+foreach(name native avx2)
+  add_executable(one_key_${name} lookup/one_key_test.cc)
+  target_include_directories(one_key_${name} PRIVATE . ${PROJECT_SOURCE_DIR}/lib)
+  target_link_libraries(one_key_${name} PRIVATE bitsieve_objects GTest::gtest_main)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    target_compile_options(one_key_${name} PRIVATE -march=native
+                           $<$<STREQUAL:${name},avx2>:-mno-avx512f>)
+  endif()
+endforeach()
+
 add_executable(thread_tests EXCLUDE_FROM_ALL base/pipeline_test.cc cells/store_locks_test.cc
                kinds/conformance_writers_test.cc lookup/following_test.cc text/threads_test.cc)
 target_include_directories(thread_tests PRIVATE . ${PROJECT_SOURCE_DIR}/lib)

@@ -29,7 +29,7 @@ inline Info build(const fs::path& file, const Keys& keys, const Shape& shape = B
 
 inline std::vector<u8> answers(const Filter& filter, const Keys& keys) {
   std::vector<u8> hits(keys.size());
-  filter.contains(keys, {reinterpret_cast<bool*>(hits.data()), hits.size()});
+  filter.contains(keys, hits);
   return hits;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bitsieve/detail/probe.h>
+
 #include <bit>
 #include <boost/core/noncopyable.hpp>
 #include <cstddef>
@@ -46,10 +48,7 @@ constexpr u64 high_half(u128 n) {
 constexpr u128 join_halves(u64 high, u64 low) {
   return (u128{high} << 64) | low;
 }
-// floor(fraction * n / 2^64)
-constexpr u64 scale(u64 fraction, u64 n) {
-  return high_half(u128{fraction} * n);
-}
+using detail::scale;
 
 template <class T>
 T load(const void* from) {

@@ -23,11 +23,12 @@ Contents empty_contents(const BuildSpec& spec, bool for_plan) {
 
 class Builder::Impl {
  public:
-  Impl(const fs::path& file, const Shape& shape, const BuildOptions& options)
+  Impl(const fs::path& file, const Shape& shape, const BuildOptions& options, Output::Mode mode)
       : spec_(shape, options),
         budget_(resources_of(options), file),
-        output_(file, budget_),
-        name_(file) {
+        output_(file, budget_, mode),
+        name_(output_.file().name()),
+        in_memory_(mode == Output::Mode::memory) {
     output_.terms.set_rule(scheme().rule, options.key);
     require_replaceable(file, output_.terms);
     if (spec_.fixed) output_.require_space(spec_.fixed->table_bytes());
@@ -81,7 +82,16 @@ class Builder::Impl {
     if (labeller_) labeller_->write(output_);
     output_.contents.exceptions =
         exceptions_.sorted_with(labeller_ ? ranked(allowed_) : std::move(allowed_));
-    return bitsieve::commit(output_);
+    Info info = bitsieve::commit(output_);
+    committed_ = true;
+    return info;
+  }
+
+  std::vector<std::byte> bytes() const {
+    require(in_memory_ && committed_, "only a builder in memory has bytes, once it has committed");
+    std::vector<std::byte> all(output_.file().size());
+    output_.file().read_exactly(0, all.data(), all.size());
+    return all;
   }
 
  private:
@@ -126,6 +136,7 @@ class Builder::Impl {
   }
 
   void take(unsigned thread, u16 owner, const KeyList& list, const Reject& reject) {
+    check_cancel(budget_.cancel);
     if (!list.allowed().empty()) {
       const std::lock_guard lock(mutex_);
       for (const std::string_view name : list.allowed())
@@ -146,6 +157,8 @@ class Builder::Impl {
   Budget budget_;
   Output output_;
   fs::path name_;
+  bool in_memory_;
+  bool committed_ = false;
   Exceptions exceptions_;
   std::mutex mutex_;
   // By rules in the input. They keep no key out, since that would depend on the order.
@@ -157,10 +170,23 @@ class Builder::Impl {
 };
 
 Builder::Builder(const fs::path& file, const Shape& shape, const BuildOptions& options)
-    : impl_(std::make_unique<Impl>(file, shape, options)) {}
+    : impl_(std::make_unique<Impl>(file, shape, options, Output::Mode::replace)) {}
+Builder::Builder(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
 Builder::Builder(Builder&& other) noexcept = default;
 Builder& Builder::operator=(Builder&& other) noexcept = default;
 Builder::~Builder() = default;
+
+Builder Builder::in_memory(const Shape& shape, const BuildOptions& options) {
+  return Builder(std::make_unique<Impl>(fs::path(), shape, options, Output::Mode::memory));
+}
+
+std::vector<std::byte> Builder::bytes() const {
+  return impl_->bytes();
+}
+
+KeyRule Builder::key_rule() const {
+  return impl_->scheme().rule;
+}
 
 void Builder::add(Key key) {
   impl_->add([&](const TakeKeys& take) { feed_key(impl_->reading(), key, take); });

@@ -1,5 +1,6 @@
 #include <bitsieve/options.h>
 
+#include <charconv>
 #include <limits>
 
 #include "base/message.h"
@@ -16,6 +17,37 @@ std::optional<unsigned> small_count(const NamedOptions& options, const char* nam
   const std::optional<u64> value = options.count(name);
   require(value <= std::numeric_limits<unsigned>::max(), "<{}> is too large", name);
   return value;
+}
+
+char parse_delimiter(std::string_view text) {
+  if (text == "\\t" || text == "tab") return '\t';
+  require(text.size() == 1, "<delimiter> takes one ASCII character, or \\t");
+  return text.front();
+}
+
+// Of a text such as "3", "3,5" or "1..2".
+void append_fields(const std::string& text, std::vector<Field>& fields) {
+  const char* at = text.data();
+  const char* const end = at + text.size();
+  const auto expect = [&](bool holds) {
+    require(holds, "<field> takes numbers below 65536, as in 3 or 3,5 or 1..2, not {}",
+            quote(text));
+  };
+  const auto number = [&] {
+    u16 value = 0;
+    const auto [stop, error] = std::from_chars(at, end, value);
+    expect(error == std::errc());
+    at = stop;
+    return value;
+  };
+  do {
+    Field& field = fields.emplace_back(Field{number()});
+    if (!std::string_view(at, end).starts_with("..")) continue;
+    at += 2;
+    field.last = number();
+    expect(field.last != 0);
+  } while (at != end && *at++ == ',');
+  expect(at == end && text.back() >= '0' && text.back() <= '9');
 }
 
 std::map<std::string, std::string> parse_notes(const std::vector<std::string>& texts) {
@@ -37,7 +69,7 @@ std::optional<fs::path> NamedOptions::path(const std::string& name) const {
 
 Resources NamedOptions::resources() const {
   return {small_count(*this, "threads").value_or(0), count("memory").value_or(0),
-          path("temp-dir").value_or(""), progress()};
+          path("temp-dir").value_or(""), progress(), cancel()};
 }
 
 BuildOptions NamedOptions::build() const {
@@ -54,8 +86,9 @@ BuildOptions NamedOptions::build() const {
           limits.temp_dir,
           limits.progress,
           count("min-count").value_or(0),
-          count("labels").value_or(0) != 0,
-          parse_notes(texts("meta"))};
+          is_set("labels"),
+          parse_notes(texts("meta")),
+          limits.cancel};
 }
 
 ShapeOptions NamedOptions::loose_shape() const {
@@ -66,6 +99,17 @@ ShapeOptions NamedOptions::loose_shape() const {
           path("like"),
           real("bits-per-key"),
           small_count(*this, "probes")};
+}
+
+Input NamedOptions::input() const {
+  Input result{.delimiter = parsed(text("delimiter"), parse_delimiter),
+               .nul_terminated = is_set("null"),
+               .encoding = text("encoding").value_or(""),
+               .columns = texts("column"),
+               .json_fields = texts("json-field"),
+               .quotes = parsed(text("quotes"), parse_quotes)};
+  for (const std::string& each : texts("field")) append_fields(each, result.fields);
+  return result;
 }
 
 MergeOptions NamedOptions::merge(std::string_view op) const {

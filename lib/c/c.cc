@@ -1,6 +1,7 @@
 #include <bitsieve/bitsieve.h>
 #include <bitsieve/c.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <memory>
@@ -10,11 +11,15 @@ struct bitsieve_filter {
 };
 struct bitsieve_builder {
   bitsieve::Builder it;
+  std::vector<std::byte> bytes = {};
 };
 struct bitsieve_writer {
   bitsieve::Writer it;
 };
 
+struct bitsieve_cancel {
+  std::atomic<bool> it;
+};
 struct bitsieve_set {
   bitsieve::FilterSet it;
 };
@@ -28,6 +33,9 @@ using bitsieve::Error;
 using bitsieve::ErrorCode;
 
 static_assert(BITSIEVE_NOT_A_FILTER == static_cast<int>(ErrorCode::not_a_filter));
+
+// Programs that were compiled long ago rely on these.
+static_assert(sizeof(bitsieve_options) == 280 && sizeof(bitsieve_info) == 304);
 
 // Of a fixed size, so that keeping a message cannot fail.
 thread_local std::array<char, 2048> last_error;
@@ -88,7 +96,15 @@ std::optional<T> named(const std::string& name,
 class Options final : public bitsieve::NamedOptions {
  public:
   explicit Options(const bitsieve_options* options)
-      : o_(options != nullptr ? *options : bitsieve_options{}) {}
+      : o_(options != nullptr ? *options : bitsieve_options{}) {
+    if (std::ranges::any_of(o_.reserved, std::identity()))
+      throw Error(ErrorCode::unsupported,
+                  "an option needs a newer release of Bitsieve, or the options were not zeroed");
+  }
+
+  const std::atomic<bool>* cancel() const override {
+    return o_.cancel != nullptr ? &o_.cancel->it : nullptr;
+  }
 
   std::optional<std::string> text(const std::string& name) const override {
     return named<const char*>(name, {{"kind", o_.kind},
@@ -134,9 +150,39 @@ const char* bitsieve_version() {
   return bitsieve::version();
 }
 
+bitsieve_status bitsieve_cancel_new(bitsieve_cancel** cancel) {
+  return guarded([&] { *given(cancel) = new bitsieve_cancel{false}; });
+}
+
+void bitsieve_cancel_set(bitsieve_cancel* cancel) {
+  if (cancel != nullptr) cancel->it = true;
+}
+
+void bitsieve_cancel_free(bitsieve_cancel* cancel) {
+  delete cancel;
+}
+
 bitsieve_status bitsieve_open(const char* path, bool follow, bitsieve_filter** filter) {
   return make_handle(filter,
                      [&] { return bitsieve::Filter::open(given(path), {.follow = follow}); });
+}
+
+bitsieve_status bitsieve_open_descriptor(int descriptor, uint64_t offset, uint64_t size,
+                                         bitsieve_filter** filter) {
+  return make_handle(filter, [&] { return bitsieve::Filter::open(descriptor, offset, size); });
+}
+
+bitsieve_status bitsieve_open_bytes(const void* bytes, size_t size, bitsieve_filter** filter) {
+  return make_handle(filter, [&] {
+    return bitsieve::Filter::from_bytes({static_cast<const std::byte*>(given(bytes)), size});
+  });
+}
+
+bitsieve_status bitsieve_check_swap(const bitsieve_filter* filter, bool look) {
+  return guarded([&] {
+    if (look) given(filter)->it.refresh();
+    if (const std::optional<Error> error = given(filter)->it.rejection()) throw Error(*error);
+  });
 }
 
 bitsieve_status bitsieve_contains(const bitsieve_filter* filter, const char* key, size_t size,
@@ -174,7 +220,8 @@ bitsieve_status bitsieve_get_info(const bitsieve_filter* filter, bitsieve_info* 
                     found.fpr_now,
                     found.file_bytes,
                     {},
-                    static_cast<unsigned>(found.labels.size())};
+                    static_cast<unsigned>(found.labels.size()),
+                    {}};
     found.content_id.copy(info->content_id, sizeof info->content_id - 1);
     to_string(found.kind).copy(info->kind, sizeof info->kind - 1);
     to_string(found.key_rule).copy(info->key_rule, sizeof info->key_rule - 1);
@@ -230,7 +277,9 @@ void bitsieve_close_many(bitsieve_set* set) {
 bitsieve_status bitsieve_builder_new(const char* path, const bitsieve_options* options,
                                      bitsieve_builder** builder) {
   return make_handle(builder, [&] {
-    return bitsieve::Builder(given(path), Options(options).shape(), Options(options).build());
+    const Options named(options);
+    return path != nullptr ? bitsieve::Builder(path, named.shape(), named.build())
+                           : bitsieve::Builder::in_memory(named.shape(), named.build());
   });
 }
 
@@ -244,6 +293,15 @@ bitsieve_status bitsieve_builder_add(bitsieve_builder* builder, bitsieve_keys ke
 
 bitsieve_status bitsieve_builder_commit(bitsieve_builder* builder) {
   return guarded([&] { given(builder)->it.commit(); });
+}
+
+bitsieve_status bitsieve_builder_bytes(bitsieve_builder* builder, const void** bytes,
+                                       size_t* size) {
+  return guarded([&] {
+    if (given(builder)->bytes.empty()) builder->bytes = builder->it.bytes();
+    *given(bytes) = builder->bytes.data();
+    *given(size) = builder->bytes.size();
+  });
 }
 
 void bitsieve_builder_free(bitsieve_builder* builder) {
@@ -263,6 +321,21 @@ bitsieve_status bitsieve_writer_open(const char* path, const bitsieve_options* o
 
 bitsieve_status bitsieve_writer_add(bitsieve_writer* writer, bitsieve_keys keys) {
   return guarded([&] { given(writer)->it.add(to_keys(keys)); });
+}
+
+bitsieve_status bitsieve_writer_add_new(bitsieve_writer* writer, const char* key, size_t size,
+                                        bool* fresh) {
+  return guarded([&] {
+    bool& answer = *given(fresh);
+    answer = given(writer)->it.add_new(to_text(key, size));
+  });
+}
+
+bitsieve_status bitsieve_writer_add_new_many(bitsieve_writer* writer, bitsieve_keys keys,
+                                             bool* fresh) {
+  return guarded([&] {
+    given(writer)->it.add_new(to_keys(keys), {keys.count != 0 ? given(fresh) : fresh, keys.count});
+  });
 }
 
 bitsieve_status bitsieve_writer_remove(bitsieve_writer* writer, bitsieve_keys keys) {
@@ -288,5 +361,9 @@ bitsieve_status bitsieve_merge(const char* out, const char* const* inputs, size_
 }
 
 bitsieve_status bitsieve_verify(const char* path) {
-  return guarded([&] { bitsieve::verify(given(path)); });
+  return bitsieve_verify_with(path, nullptr);
+}
+
+bitsieve_status bitsieve_verify_with(const char* path, const bitsieve_options* options) {
+  return guarded([&] { bitsieve::verify(given(path), Options(options).resources()); });
 }

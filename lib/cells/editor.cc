@@ -1,6 +1,18 @@
 #include "cells/editor.h"
 
+#include "spill/distinct.h"
+
 namespace bitsieve {
+
+size_t mark_firsts(const KeyScheme& scheme, const HashedKeys& keys, bool* firsts) {
+  std::array<u64, kBatchKeys> identities;
+  identify(scheme, keys, identities.data());
+  std::array<u64, 4 * kBatchKeys> room;
+  NumberSet seen;
+  seen.reset(keys.size, room);
+  seen.insert({identities.data(), keys.size}, firsts);
+  return seen.size();
+}
 
 void Editor::count(const Layout::Change& change, Word occupied) const {
   if (change.occupied != 0)

@@ -23,6 +23,8 @@ class Editor : Pinned {
 
   // For a batch that has been admitted.
   virtual void add(const HashedKeys& keys, std::span<const Interval> ranges) = 0;
+  // The same for one hash of a filter.
+  virtual void add_hash(u64 hash) { add({1, {&hash}}, {}); }
   virtual void add(StagedChange& change) = 0;
   // For distinct keys that are all absent. `announce`, unless it is empty, gets each run of them
   // once that has room and before it is added; then the keys that fit are added even if not all do.
@@ -58,6 +60,9 @@ class Editor : Pinned {
   WritableStore& file_;
   Admission admission_;
 };
+
+// Says for each of a batch whether it is the first of its value. Returns how many are.
+size_t mark_firsts(const KeyScheme& scheme, const HashedKeys& keys, bool* firsts);
 
 inline void open_pages(const WritableStore::Change& change, const Segment& segment,
                        std::span<const u64> spots) {

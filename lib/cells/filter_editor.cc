@@ -56,14 +56,9 @@ HashedKeys FilterEditor::absent_of(const HashedKeys& keys, HashBuffer& buffer) c
   std::array<bool, kBatchKeys> flags;
   store().test(keys, flags.data());
   const HashedKeys absent = buffer.select(keys, flags.data(), false);
-  if (absent.size < 2) return absent;
-  std::array<u64, kBatchKeys> identities;
-  identify(store().scheme(), absent, identities.data());
-  std::array<u64, 4 * kBatchKeys> room;
-  NumberSet seen;
-  seen.reset(absent.size, room);
-  seen.insert({identities.data(), absent.size}, flags.data());
-  return seen.size() == absent.size ? absent : buffer.select(absent, flags.data(), true);
+  return absent.size < 2 || mark_firsts(store().scheme(), absent, flags.data()) == absent.size
+             ? absent
+             : buffer.select(absent, flags.data(), true);
 }
 
 void FilterEditor::add(const HashedKeys& keys, std::span<const Interval> /*ranges*/) {

@@ -16,6 +16,8 @@ class Changer : Pinned {
   using Feed = std::function<void(const Reading& reading, unsigned threads, const TakeKeys& take)>;
   // For one key or one range.
   virtual void add(const Feed& feed) = 0;
+  // False if it has no quicker way than that for this key.
+  virtual bool add_quickly(const Key&) { return false; }
   virtual void add(const Keys& keys) = 0;
   virtual InputStats add(const Input& input) = 0;
   virtual void remove(const Feed& feed) = 0;
@@ -38,6 +40,11 @@ inline Changer::Feed feed_of(const Keys& keys) {
     feed_keys(reading, keys, threads, take);
   };
 }
+
+Changer::Feed feed_of(const Key& key);
+
+// Writer::add_new(). `feed` passes on the keys in order, and can do so twice.
+void add_new_keys(Editor& editor, const Changer::Feed& feed, Hits fresh);
 
 class Writer::Impl {
  public:

@@ -1,5 +1,6 @@
 #include "cells/staged_change.h"
 #include "change/changer.h"
+#include "keys/one_key.h"
 #include "kinds/describe.h"
 #include "kinds/table.h"
 #include "lookup/lookup.h"
@@ -20,9 +21,18 @@ class InPlace final : public Changer {
               return kind;
             },
             resources),
-        editor_(ops_of(file_.store()).edit(file_)) {}
+        editor_(ops_of(file_.store()).edit(file_)),
+        hasher_(file_.store().header().exception_count == 0 ? scheme()
+                                                            : KeyScheme{.hash = Hash::none}) {}
 
   void add(const Feed& feed) override { feed(reading(), 1, adding(nullptr)); }
+  bool add_quickly(const Key& key) override {
+    const std::optional<u64> hash = key.is_text()       ? hasher_(key.text())
+                                    : key.is_negative() ? std::nullopt
+                                                        : hasher_(key.bits());
+    if (hash) editor_->add_hash(*hash);
+    return hash.has_value();
+  }
   void add(const Keys& keys) override;
   InputStats add(const Input& input) override;
   void remove(const Feed& feed) override;
@@ -50,6 +60,7 @@ class InPlace final : public Changer {
 
   WritableStore file_;
   std::unique_ptr<Editor> editor_;
+  OneKeyHasher hasher_;
 };
 
 TakeKeys InPlace::adding(StagedChange* change) {

@@ -60,7 +60,7 @@ void copy_stream(Stream& from, const File& to, const Budget& budget) {
 // Returns the source's name for messages.
 fs::path copy_source(const fs::path& source, const NewFile& copy, const Budget& budget,
                      const std::function<void(const Store&)>& approve) {
-  FileStream raw(source, [] {});
+  FileStream raw(source, [&] { budget.report("copying", 0, 0); });
   Lookahead start(raw);
   fs::path name = raw.file()->name();
   const mode_t type = raw.file()->status().st_mode;

@@ -2,15 +2,12 @@
 #include "kinds/table.h"
 
 namespace bitsieve {
-namespace {
 
 Changer::Feed feed_of(const Key& key) {
   return [&key](const Reading& reading, unsigned, const TakeKeys& take) {
     feed_key(reading, key, take);
   };
 }
-
-}  // namespace
 
 Writer::Writer(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
 Writer::Writer(Writer&& other) noexcept = default;
@@ -43,7 +40,19 @@ Writer::Impl& Writer::impl() const {
 }
 
 void Writer::add(Key key) {
-  impl().changer->add(feed_of(key));
+  Changer& changer = *impl().changer;
+  if (!changer.add_quickly(key)) changer.add(feed_of(key));
+}
+
+bool Writer::add_new(Key key) {
+  bool fresh = false;
+  add_new_keys(impl().changer->editor(), feed_of(key), {&fresh, 1});
+  return fresh;
+}
+
+void Writer::add_new(Keys keys, Hits fresh) {
+  require(fresh.size() == keys.size(), "there must be one answer for each key");
+  add_new_keys(impl().changer->editor(), feed_of(keys), fresh);
 }
 
 void Writer::add(Keys keys) {

@@ -52,6 +52,7 @@ class Exceptions {
   // In byte order, which for values is their own.
   ExceptionList sorted() const;
   ExceptionList sorted_with(ExceptionList more) const;
+  const ExceptionList& list() const { return keys_; }
   bool empty() const { return order_.empty(); }
   u64 memory() const { return keys_.bytes().size() + 4 * keys_.size() + maybe_.size() / 8; }
 

@@ -28,6 +28,11 @@ constexpr bool has_names(KeyRule rule) {
   return rule == KeyRule::domain || rule == KeyRule::host;
 }
 
+// Whether an integer's decimal text is a key as it stands.
+constexpr bool keeps_numerals(KeyRule rule) {
+  return rule == KeyRule::text || rule == KeyRule::bytes || rule == KeyRule::fold;
+}
+
 // A name of 253 bytes has fewer labels than this.
 inline constexpr unsigned kMostLabels = 128;
 

@@ -205,8 +205,9 @@ class ChunkReader::Source {
   bool unjudged_ = false;
 };
 
-ChunkReader::ChunkReader(const Input& input, const Reading& reading)
-    : input_(input), reading_(reading), paths_(input.files) {
+ChunkReader::ChunkReader(const Input& input, const Reading& reading,
+                         const std::atomic<bool>* cancel)
+    : input_(input), reading_(reading), cancel_(cancel), paths_(input.files) {
   check_options(input, reading);
   if (paths_.empty()) paths_.emplace_back("-");
   bool all_regular = true;
@@ -229,6 +230,7 @@ bool ChunkReader::next(Chunk& chunk) {
   const auto check = [this] {
     check_cancel(&stop_);
     check_cancel(input_.cancel);
+    check_cancel(cancel_);
   };
   for (;;) {
     check();

@@ -42,8 +42,9 @@ class ChunkReader {
  public:
   static constexpr size_t kChunkBytes = 256 * kKiB;
 
-  // Checks that every file can be opened.
-  ChunkReader(const Input& input, const Reading& reading);
+  // Checks that every file can be opened. `cancel` stops it as the input's own does, and may be
+  // null.
+  ChunkReader(const Input& input, const Reading& reading, const std::atomic<bool>* cancel);
   ~ChunkReader();
 
   // Returns what there is as soon as the input pauses, and a chunk even for an empty input. False
@@ -62,6 +63,7 @@ class ChunkReader {
 
   const Input& input_;
   Reading reading_;
+  const std::atomic<bool>* cancel_;
   std::vector<fs::path> paths_;
   size_t next_path_ = 0;
   std::unique_ptr<Source> source_;

@@ -18,7 +18,7 @@ Scanner::Scanner(const Input& input, const Reading& reading, const Budget& budge
 }
 
 ChunkReader& Scanner::reader() {
-  return reader_ ? *reader_ : reader_.emplace(input_, reading_);
+  return reader_ ? *reader_ : reader_.emplace(input_, reading_, budget_.cancel);
 }
 
 bool Scanner::next_chunk(Chunk& chunk) {

@@ -1,6 +1,5 @@
 #include "keys/integer.h"
 
-#include <bit>
 #include <charconv>
 
 namespace bitsieve {
@@ -28,29 +27,6 @@ Fault parse_one(std::string_view text, u128& value) {
   return contains(kIntegers, value) ? nullptr : "is beyond the integers, -2^63 to 2^64-1";
 }
 
-// The digits of a number below 10^8, the first in the lowest byte.
-u64 spread_digits(u64 n) {
-  u64 digits = n / 10000 | n % 10000 << 32;
-  const u64 hundreds = (digits * 10486 >> 20) & 0x0000007f0000007f;
-  digits = hundreds | (digits - hundreds * 100) << 16;
-  const u64 tens = (digits * 103 >> 10) & 0x000f000f000f000f;
-  return tens | (digits - tens * 10) << 8;
-}
-
-char* format_magnitude(u64 n, char* out) {
-  constexpr u64 kEight = 100'000'000;
-  constexpr u64 kZeros = 0x3030303030303030;
-  if (n >= kEight) {
-    out = format_magnitude(n / kEight, out);
-    store(out, spread_digits(n % kEight) | kZeros);
-    return out + 8;
-  }
-  const u64 digits = spread_digits(n);
-  const unsigned leading = std::countr_zero(digits | u64{1} << 56) / 8;
-  store(out, (digits | kZeros) >> (8 * leading));
-  return out + 8 - leading;
-}
-
 }  // namespace
 
 size_t digits_before_zeros(std::string_view text) {
@@ -68,12 +44,6 @@ Fault parse_integers(std::string_view text, Interval& values) {
   if (dots == std::string_view::npos) return nullptr;
   if (const Fault fault = parse_one(trim_ascii(text.substr(dots + 2)), values.last)) return fault;
   return values.first <= values.last ? nullptr : kBackwardRange;
-}
-
-char* format_integer(u128 value, char* out) {
-  if (value >= kIntegerZero) return format_magnitude(static_cast<u64>(value), out);
-  *out = '-';
-  return format_magnitude(-static_cast<u64>(value), out + 1);
 }
 
 }  // namespace bitsieve

@@ -314,9 +314,29 @@ void KeyList::read(const Keys& keys) {
     if (integers) {
       numerals_.resize(size * kLongestInteger + 8);
       char* at = numerals_.data();
-      for (size_t i = 0; i < size; ++i) {
-        char* const end = format_integer(integer_at(keys, i), at);
+      const auto put = [&](size_t i, u128 value) {
+        char* const end = format_integer(value, at);
         texts_[i] = {std::exchange(at, end), end};
+      };
+      const auto* const wide = static_cast<const u64*>(keys.data());
+      if (keys.width() == 8 && !any_negative({wide, size})) {
+        for (size_t i = 0; i < size; ++i) put(i, kIntegerZero + wide[i]);
+      } else {
+        for (size_t i = 0; i < size; ++i) put(i, integer_at(keys, i));
+      }
+      if (keeps_numerals(scheme_.rule)) {
+        start(size);
+        view_.bytes = texts;
+        return apply_funnel();
+      }
+    } else if (keys.form() == Form::arrow_views) {
+      const auto* const buffers = reinterpret_cast<const char* const*>(keys.packed_bytes());
+      for (size_t i = 0; i < size; ++i) {
+        // Its size, then the text itself if it is short, or else a buffer and an offset.
+        const char* const view = static_cast<const char*>(keys.data()) + 16 * i;
+        const u32 length = load<u32>(view);
+        texts_[i] = {length <= 12 ? view + 4 : buffers[load<u32>(view + 8)] + load<u32>(view + 12),
+                     length};
       }
     } else if (keys.form() == Form::strings) {
       std::copy_n(static_cast<const std::string*>(keys.data()), size, texts_.begin());

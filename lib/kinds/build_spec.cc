@@ -144,7 +144,7 @@ void BuildSpec::require_keys(const fs::path& file, u64 keys) const {
 }
 
 Resources resources_of(const BuildOptions& options) {
-  return {options.threads, options.memory, options.temp_dir, options.progress};
+  return {options.threads, options.memory, options.temp_dir, options.progress, options.cancel};
 }
 
 }  // namespace bitsieve

@@ -34,11 +34,12 @@ class Collector : Pinned {
   virtual void write(Output& output, const Approve& approve) = 0;
 };
 
-// Kernels that take hashes straight to the checked pages of a file's only segment.
+// Kernels that take hashes straight to the checked pages of a segment.
 struct Shortcuts {
   Geometry geometry = {};
   TestOne test_one = nullptr;
   decltype(Kernels::bloom_test_integers) test_integers = nullptr;
+  bool is_bloom_probe = false;
 };
 
 // One machine's part of a build.

@@ -1,91 +1,74 @@
 #pragma once
 
-#include "hash/hash.h"
-#include "keys/unicode.h"
+#include <bitsieve/detail/shortcut.h>
+
+#include "keys/one_key.h"
 #include "kinds/kind.h"
 
 namespace bitsieve {
 
-// Takes keys straight to a kind's shortcuts. That is possible for a file that has one segment
-// and no exceptions, once the key's page has been checked.
-class DirectLookup {
+// Takes one key straight to the segments of a file, if their kind has a way and its pages have been
+// checked. Safe from any number of threads.
+class DirectLookup : public detail::Shortcut, Pinned {
  public:
-  DirectLookup() = default;
-  explicit DirectLookup(const Store& store) {
-    const KeyScheme& scheme = store.scheme();
-    if (store.segments().empty() || store.header().exception_count != 0) return;
-    kernels_ = ops_of(store).shortcuts(store.entries().front());
-    if (kernels_.test_one == nullptr) return;
-    integers_ = scheme.rule == KeyRule::integer;
-    bytes_ = scheme.rule == KeyRule::bytes;
-    tight_text_ = scheme.rule == KeyRule::text;
-    segment_ = store.segments().front();
-    header_ = reinterpret_cast<u64*>(store.bytes());
-    fixed_checksum_ = word(header_, kFixedChecksumAt);
-    row_end_ = word(header_, row_end_at(0));
-    segment_->require_intact();
-    pages_ = segment_->data();
-    seed_ = integers_ ? integer_salt(scheme.seed, false) : scheme.seed;
+  // Before it is shared. Unless `next_look` is null, it does not answer from that time on.
+  void attach(const Store& store, const std::atomic<i64>* next_look);
+  // Takes in new segments, and what has been checked. Due when it could not answer.
+  void update();
+  // While it is closed, it answers nothing.
+  void set_closed(bool closed) {
+    checksum.store(closed ? ~fixed_checksum_ : fixed_checksum_, std::memory_order_relaxed);
   }
 
-  // Each answers, or else returns what `otherwise()` does.
-  template <class Otherwise>
-  bool contains(std::string_view text, Otherwise otherwise) const {
-    const bool as_it_is = bytes_ || (tight_text_ && is_tight(text) && is_plain(text));
-    return as_it_is ? test(hash_bytes(text, seed_), otherwise) : otherwise();
+  // Nothing if it cannot.
+  std::optional<bool> contains(std::string_view text) const {
+    const std::optional<u64> hash = hasher_(text);
+    return hash ? contains_hash(*hash) : std::nullopt;
   }
-  template <class Otherwise>
-  bool contains(u64 natural, Otherwise otherwise) const {
-    return integers_ ? test(mix(natural ^ seed_), otherwise) : otherwise();
+  std::optional<bool> contains(u64 natural) const {
+    const std::optional<u64> number = holds_values_ ? natural : hasher_(natural);
+    return number ? contains_hash(*number) : std::nullopt;
   }
-  template <class Otherwise>
-  bool contains(i64 /*negative*/, Otherwise otherwise) const {
-    return otherwise();
-  }
+  std::optional<bool> contains(i64 /*negative*/) const { return std::nullopt; }
 
   // False if it cannot. The kernel takes integers of 64 bits that are not negative.
-  bool answer(const Keys& keys, bool* hits) const {
-    if (!integers_ || keys.width() != 8 || !keys.holds_integers() || !is_same_file() ||
-        !segment_->all_checked())
-      return false;
-    const std::span values(static_cast<const u64*>(keys.data()), keys.size());
-    if (keys.form() == Keys::Form::signed_integers && any_negative(values)) return false;
-    kernels_.test_integers(pages_, kernels_.geometry, seed_, values, hits);
-    segment_->require_intact();
-    return true;
-  }
+  bool answer_all(const Keys& keys, bool* hits) const;
 
  private:
-  static u64 word(u64* header, u32 offset) {
-    return std::atomic_ref(header[offset / 8]).load(std::memory_order_acquire);
-  }
+  // A segment: either its kernel, or the values that it has a bit for.
+  struct Part {
+    const Segment* segment = nullptr;
+    const u8* pages = nullptr;
+    Shortcuts kernels;
+    u64 first_value = 0;
+    u64 values = 0;
+    u64 first_page = 0;  // That of the first value. Those before it are of negative ones.
+    u64 row_end = 0;
+    u64 listed = 0;  // The header's number of segments, as stored, while this is the last.
+  };
 
-  // It has neither grown nor been overwritten.
-  bool is_same_file() const {
-    u64* const header = header_;
-    return word(header, static_cast<u32>(Word::segments)) == encode_word(Word::segments, 1) &&
-           word(header, kFixedChecksumAt) == fixed_checksum_ &&
-           word(header, row_end_at(0)) == row_end_;
+  Part part_of(const Segment& segment) const;
+  std::optional<bool> contains_hash(u64 hash) const {
+    if (is_warm_.load(std::memory_order_acquire) && is_same_file()) [[likely]]
+      return test(pages, geometry, hash);
+    return search(hash);
   }
+  // `number` is a hash, or else the value.
+  std::optional<bool> search(u64 number) const;
+  void note_exceptions();
 
-  template <class Otherwise>
-  bool test(u64 hash, Otherwise otherwise) const {
-    if (is_same_file() && (segment_->all_checked() ||
-                           segment_->is_checked(scale(hash, kernels_.geometry.pages)))) [[likely]]
-      return kernels_.test_one(pages_, kernels_.geometry, hash);
-    return otherwise();
-  }
-
-  bool integers_ = false;  // Which keys may go this way.
-  bool bytes_ = false;
-  bool tight_text_ = false;
-  u64* header_ = nullptr;
+  const Store* store_ = nullptr;
+  OneKeyHasher hasher_{{.hash = Hash::none}};
+  bool holds_values_ = false;
   u64 fixed_checksum_ = 0;
-  u64 row_end_ = 0;
-  const Segment* segment_ = nullptr;
-  const u8* pages_ = nullptr;
-  Shortcuts kernels_;
-  u64 seed_ = 0;
+  const std::atomic<i64>* next_look_ = nullptr;
+  Part first_;
+  bool may_warm_ = false;  // Once its pages are checked, the first segment is all that matters.
+  std::atomic<bool> is_warm_ = false;
+  std::atomic<bool> is_updating_ = false;
+  std::atomic<unsigned> count_ = 0;
+  std::unique_ptr<std::array<Part, kMaxSegments>> parts_;
+  std::vector<u64> excepted_;  // A bit by hash. A key that has it is left to the slow way.
 };
 
 }  // namespace bitsieve

@@ -63,6 +63,23 @@ std::vector<std::string> FilterSet::names() const {
   return *impl_->catalog()->names();
 }
 
+std::vector<KeyRule> FilterSet::key_rules() const {
+  std::vector<KeyRule> rules;
+  for (const CurrentFile& file : impl_->files()) rules.push_back(file.store()->scheme().rule);
+  return rules;
+}
+
+void FilterSet::refresh() const {
+  for (const CurrentFile& file : impl_->files()) file.refresh();
+}
+
+std::optional<Error> FilterSet::rejection() const {
+  for (const CurrentFile& file : impl_->files()) {
+    if (std::optional<Error> error = file.rejection()) return error;
+  }
+  return std::nullopt;
+}
+
 std::vector<std::string> FilterSet::which(Key key) const {
   const Matches matches = which(key.batch());
   std::vector<std::string> names;

@@ -14,6 +14,7 @@ class FilterSet::Impl {
 
   const Resources& resources() const { return files_.front().options().resources; }
   Budget budget() const { return {resources(), paths_.front()}; }
+  const std::deque<CurrentFile>& files() const { return files_; }
   // Of the files that answer now. `at_once` is as for CurrentFile::store().
   std::shared_ptr<const Catalog> catalog(bool at_once = false) const;
 

@@ -53,13 +53,13 @@ void look_up(const Store& store, const DirectLookup& direct, const Keys& keys, b
   // In pieces, since the direct way opens only once all pages are checked.
   for (size_t at = 0; at < keys.size(); at += 8 * kBatchKeys) {
     const Keys some = keys.slice(at, std::min(8 * kBatchKeys, keys.size() - at));
-    if (!direct.answer(some, hits + at)) look_up(store, some, hits + at);
+    if (!direct.answer_all(some, hits + at)) look_up(store, some, hits + at);
   }
 }
 
-void look_up_many(const Store& store, unsigned threads, const Keys& keys, bool* hits) {
+void look_up_many(const Store& store, const DirectLookup& direct, unsigned threads,
+                  const Keys& keys, bool* hits) {
   if (!store.fits_in_memory()) return look_up_grouped(store, keys, hits);
-  const DirectLookup direct(store);
   if (threads <= 1 || keys.size() < 2 * kKeysPerJob) return look_up(store, direct, keys, hits);
   run_jobs(threads, ceil_div(keys.size(), kKeysPerJob), [&](const Job& job) {
     const size_t at = job.number * kKeysPerJob;

@@ -11,6 +11,7 @@ void look_up(const Store& store, const Keys& keys, bool* hits);
 void look_up(const Store& store, const DirectLookup& direct, const Keys& keys, bool* hits);
 
 // For more than a batch: on several threads, or in the order of a file that is beyond its budget.
-void look_up_many(const Store& store, unsigned threads, const Keys& keys, bool* hits);
+void look_up_many(const Store& store, const DirectLookup& direct, unsigned threads,
+                  const Keys& keys, bool* hits);
 
 }  // namespace bitsieve

@@ -98,7 +98,8 @@ Budget::Budget(const Resources& resources, const fs::path& beside)
     : memory(resources.memory),
       threads(resources.threads != 0 ? resources.threads : available_threads()),
       temp_dir(resources.temp_dir.empty() ? default_temp_dir(beside) : resources.temp_dir),
-      progress(resources.progress) {
+      progress(resources.progress),
+      cancel(resources.cancel) {
   const u64 available = available_memory();
   map_room = available / 8 * 7;
   if (memory == 0) {

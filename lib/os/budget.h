@@ -20,7 +20,9 @@ struct Budget {
   // `beside` is the file whose folder takes temporary files by default; it may be empty.
   Budget(const Resources& resources, const fs::path& beside);
 
+  // Throws if the job has been cancelled.
   void report(std::string_view phase, u64 bytes_done, u64 bytes_total) const {
+    if (may_stop_anywhere) check_cancel(cancel);
     if (progress) progress({phase, bytes_done, bytes_total});
   }
 
@@ -44,6 +46,8 @@ struct Budget {
   unsigned threads;
   fs::path temp_dir;
   std::function<void(const Progress&)> progress;
+  const std::atomic<bool>* cancel;
+  bool may_stop_anywhere = true;  // Else only while it reads its input.
 };
 
 }  // namespace bitsieve

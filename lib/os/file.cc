@@ -6,6 +6,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include <sys/mman.h>
 #include <cerrno>
 #include <random>
 #include <system_error>
@@ -16,6 +17,8 @@
 
 namespace bitsieve {
 namespace {
+
+constexpr std::string_view kInMemory = "(memory)";
 
 template <class Call>
 auto retry(Call call) {
@@ -53,7 +56,7 @@ void fail_system(const fs::path& path, std::string_view action) {
 }
 
 void check_cancel(const std::atomic<bool>* cancel) {
-  if (cancel != nullptr && *cancel) fail(ErrorCode::io, "interrupted");
+  if (cancel != nullptr && *cancel) throw Error(ErrorCode::io, "interrupted", ECANCELED);
 }
 
 bool is_mostly_holes(const struct stat& status) {
@@ -80,6 +83,7 @@ u64 fork_count() {
 File& File::operator=(File&& other) noexcept {
   std::swap(fd_, other.fd_);
   std::swap(name_, other.name_);
+  std::swap(part_, other.part_);
   return *this;
 }
 
@@ -118,6 +122,38 @@ File File::temporary(const fs::path& folder) {
   return file;
 }
 
+File File::in_memory() {
+  const File file(::memfd_create("bitsieve", MFD_CLOEXEC), kInMemory);
+  if (!file.is_open()) fail_system(file.name(), "create");
+  return file.duplicate();
+}
+
+File File::part_of(int descriptor, u64 offset, u64 size) {
+  File file(::fcntl(descriptor, F_DUPFD_CLOEXEC, 3), phrase("(descriptor {})", descriptor));
+  if (!file.is_open()) fail_system(file.name(), "open");
+  const u64 whole = file.size();
+  if (!S_ISREG(file.status().st_mode) || offset > whole || size > whole - offset)
+    fail(ErrorCode::invalid_argument, file.name(),
+         "is no regular file with {} bytes from byte {} on", size, offset);
+  // A whole file may still grow.
+  if (size != whole) file.part_ = {offset, size};
+  return file;
+}
+
+File File::of_bytes(std::span<const std::byte> bytes) {
+  File file(-1, kInMemory);
+  file.part_ = {0, bytes.size(), bytes.data()};
+  return file;
+}
+
+File copy_to_memory(const File& file) {
+  const File copy = File::in_memory();
+  std::vector<char> piece(256 * kKiB);
+  for (u64 at = 0; const size_t size = file.read_at(at, piece.data(), piece.size()); at += size)
+    copy.write_at(at, piece.data(), size);
+  return copy.duplicate(file.name());
+}
+
 fs::path File::own_path() const {
   return phrase("/proc/self/fd/{}", fd_);
 }
@@ -133,7 +169,13 @@ void File::close() {
 
 struct stat File::status() const {
   struct stat status {};
-  if (::fstat(fd_, &status) != 0) fail_system(name_, "examine");
+  if (part_) {
+    status.st_mode = S_IFREG;
+    status.st_size = signed_offset(part_->size);
+    status.st_blocks = signed_offset(ceil_div(part_->size, 512));
+  } else if (::fstat(fd_, &status) != 0) {
+    fail_system(name_, "examine");
+  }
   return status;
 }
 
@@ -150,6 +192,12 @@ u64 File::free_space() const {
 }
 
 size_t File::read_at(u64 offset, void* to, size_t size) const {
+  if (part_) {
+    size = std::min<u64>(size, part_->size - std::min(offset, part_->size));
+    if (part_->memory != nullptr && size != 0) std::memcpy(to, part_->memory + offset, size);
+    if (part_->memory != nullptr) return size;
+    offset += part_->offset;
+  }
   size_t done = 0;
   while (done < size) {
     const ssize_t n = insist(*this, "read", [&] {
@@ -180,6 +228,7 @@ bool File::readable_within(int milliseconds) const {
 }
 
 u64 File::next_data(u64 offset) const {
+  if (part_) return offset;
   const off_t found = ::lseek(fd_, signed_offset(offset), SEEK_DATA);
   if (found >= 0) return found;
   return errno == ENXIO ? kMaxU64 : offset;
@@ -257,7 +306,7 @@ void File::unlock(u64 byte, u64 bytes) const noexcept {
 }
 
 u64 File::count_locks(u64 first_byte, u64 bytes) const {
-  if (bytes == 0) return 0;
+  if (bytes == 0 || part_) return 0;
   struct flock range = byte_range(F_RDLCK, first_byte, bytes);
   if (::fcntl(fd_, F_OFD_GETLK, &range) != 0) fail_system(name_, "examine locks");
   if (range.l_type == F_UNLCK) return 0;

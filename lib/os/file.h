@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 // Throws ErrorCode::io with the text of errno.
 [[noreturn]] void fail_system(const fs::path& path, std::string_view action);
 
-// Throws ErrorCode::io if the flag is set. It may be null.
+// Throws ErrorCode::io, with ECANCELED, if the flag is set. It may be null.
 void check_cancel(const std::atomic<bool>* cancel);
 
 // Its name in messages.
@@ -48,7 +48,10 @@ u64 fork_count();
 class File {
  public:
   File() = default;
-  File(File&& other) noexcept : fd_(std::exchange(other.fd_, -1)), name_(std::move(other.name_)) {}
+  File(File&& other) noexcept
+      : fd_(std::exchange(other.fd_, -1)),
+        name_(std::move(other.name_)),
+        part_(std::exchange(other.part_, {})) {}
   File& operator=(File&& other) noexcept;
   ~File() { close(); }
 
@@ -60,11 +63,25 @@ class File {
   // An unnamed file, which vanishes when it is closed or the process dies.
   static File temporary(const fs::path& folder);
 
+  // An unnamed file in memory.
+  static File in_memory();
+  // These two are only for reading and mapping. The first has a descriptor of its own.
+  static File part_of(int descriptor, u64 offset, u64 size);
+  static File of_bytes(std::span<const std::byte> bytes);
+
+  // Where a file that is no whole one lies.
+  struct Part {
+    u64 offset = 0;
+    u64 size = 0;
+    const std::byte* memory = nullptr;  // Instead of a descriptor.
+  };
+  const std::optional<Part>& part() const { return part_; }
+
   File duplicate(const fs::path& new_name = {}) const;
   // A path that leads to this file even when it has no name.
   fs::path own_path() const;
   void close();
-  bool is_open() const { return fd_ >= 0; }
+  bool is_open() const { return fd_ >= 0 || part_; }
   int descriptor() const { return fd_; }
   const fs::path& name() const { return name_; }
 
@@ -109,7 +126,10 @@ class File {
 
   int fd_ = -1;
   fs::path name_;
+  std::optional<Part> part_;
 };
+
+File copy_to_memory(const File& file);
 
 class ByteLock : Pinned {
  public:

@@ -42,6 +42,11 @@ void on_bus_error(int /*signal*/) {
 
 Mapping::Mapping(const File& file, u64 offset, u64 size, bool writable)
     : name_(file.name()), size_(size) {
+  if (file.part() && file.part()->memory != nullptr) {
+    data_ = reinterpret_cast<u8*>(const_cast<std::byte*>(file.part()->memory + offset));
+    return;
+  }
+  if (file.part()) offset += file.part()->offset;
   try {
     region_ = std::make_unique<ipc::mapped_region>(OpenDescriptor{file.descriptor()},
                                                    writable ? ipc::read_write : ipc::read_only,
@@ -61,7 +66,8 @@ Mapping::Mapping(const File& file, u64 offset, u64 size, bool writable)
 Mapping::~Mapping() = default;
 
 int Mapping::advise_range(u64 offset, u64 size, int advice) const {
-  if (offset >= size_) return 0;
+  // A caller's own memory would lose its contents.
+  if (offset >= size_ || !region_) return 0;
   // The system's pages may be larger than the file's.
   const u64 slack = reinterpret_cast<u64>(data_ + offset) % ipc::mapped_region::get_page_size();
   return ::madvise(data_ + offset - slack, std::min(size, size_ - offset) + slack, advice);

@@ -11,6 +11,8 @@ class NewFile : Pinned {
  public:
   // If `destination` is a symbolic link, its target is what gets replaced.
   explicit NewFile(const fs::path& destination, bool allow_unnamed = true);
+  // One that stays in memory, and gets no name.
+  NewFile() : file_(File::in_memory()) {}
   ~NewFile();
 
   const File& file() const { return file_; }

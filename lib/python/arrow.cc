@@ -1,5 +1,4 @@
 // Arrow arrays, through the C data interface that pyarrow, polars and pandas all export.
-#include <cfloat>
 #include <cmath>
 #include <cstring>
 #include <memory>
@@ -107,16 +106,18 @@ class Column {
       values_ = std::make_unique<Column>(*schema.dictionary, *array.dictionary);
   }
 
-  void pass_on(const TakeBatch& take) const {
+  void pass_on(const Taker& taker) const {
     const nb::gil_scoped_release unlocked;
     const auto size = static_cast<std::size_t>(array_.length);
     if (size == 0) return;
-    if (array_.null_count == 0 && !values_) {
-      if (integer_width_ != 0)
-        return take({integers_at(item(0, integer_width_), size, integer_width_, signed_), size});
-      if (is_packed())
-        return take(
-            {has_wide_offsets() ? packed<int64_t>(size) : packed<std::int32_t>(size), size});
+    const bool may_be_raw = taker.rule == KeyRule::hex || taker.rule == KeyRule::uuid;
+    const bool has_nulls = array_.null_count != 0 && format_ != "n" && buffer(0) != nullptr;
+    if (const std::optional<Keys> keys =
+            values_ || (may_be_raw && is_binary()) ? std::nullopt : in_place(size, has_nulls)) {
+      if (!has_nulls) return taker.take({*keys, size});
+      const Validity valid{static_cast<const std::uint8_t*>(array_.buffers[0]),
+                           static_cast<std::size_t>(array_.offset)};
+      if (taker.take_with_nulls && taker.take_with_nulls(*keys, valid)) return;
     }
     const Column& values = values_ ? *values_ : *this;
     // Where item i has its value, unless it is null.
@@ -128,8 +129,14 @@ class Column {
       return values.is_null(at) ? std::nullopt : std::optional(at);
     };
     if (values.has_floats()) {
-      const auto at = [&](std::size_t i) { return find(i) ? values.real(*find(i)) : NAN; };
-      return take_floats(size, values.format_ == "f" ? FLT_MANT_DIG : DBL_MANT_DIG, at, take);
+      const auto take_as = [&]<class Float>(std::vector<Float> all) {
+        for (std::size_t i = 0; i < size; ++i)
+          all[i] =
+              find(i) ? *reinterpret_cast<const Float*>(values.item(*find(i), sizeof(Float))) : NAN;
+        take_floats<Float>(all, taker);
+      };
+      return values.format_ == "f" ? take_as(std::vector<float>(size))
+                                   : take_as(std::vector<double>(size));
     }
     std::vector<std::size_t> places;
     std::vector<std::string_view> texts;
@@ -144,12 +151,29 @@ class Column {
         texts.push_back(values.text(*at));
       }
     }
-    take({numbers.empty() ? Keys(texts)
-                          : integers_at(numbers.data(), numbers.size(), 8, values.signed_),
-          size, places.data()});
+    if (values.is_binary()) return take_binary(std::move(texts), size, places.data(), taker);
+    taker.take({numbers.empty() ? Keys(texts)
+                                : integers_at(numbers.data(), numbers.size(), 8, values.signed_),
+                size, places.data()});
   }
 
  private:
+  // All its items as keys, with whatever lies in the place of a null. A null's view may point
+  // anywhere.
+  std::optional<Keys> in_place(std::size_t size, bool has_nulls) const {
+    if (integer_width_ != 0)
+      return integers_at(item(0, integer_width_), size, integer_width_, signed_);
+    if (is_packed()) return has_wide_offsets() ? packed<int64_t>(size) : packed<std::int32_t>(size);
+    if (format_.front() != 'v') return std::nullopt;
+    for (std::size_t i = 0; has_nulls && i < size; ++i) {
+      if (static_cast<std::uint32_t>(read(item(i, 16), 4)) > 12 && is_null(i)) return std::nullopt;
+    }
+    return Keys::arrow_views(item(0, 16), size, array_.buffers + 2);
+  }
+
+  bool is_binary() const {
+    return format_.front() == 'w' || format_.back() == 'z' || format_ == "Z";
+  }
   bool has_floats() const { return format_ == "f" || format_ == "g"; }
   bool has_wide_offsets() const { return format_ == "U" || format_ == "Z"; }
   bool is_packed() const { return has_wide_offsets() || format_ == "u" || format_ == "z"; }
@@ -168,7 +192,7 @@ class Column {
 
   bool is_null(std::size_t i) const {
     i += array_.offset;
-    return format_ == "n" || (buffer(0) != nullptr && (buffer(0)[i / 8] >> i % 8 & 1) == 0);
+    return format_.front() == 'n' || (buffer(0) != nullptr && (buffer(0)[i / 8] >> i % 8 & 1) == 0);
   }
 
   static int64_t read(const char* at, std::size_t width) {
@@ -182,11 +206,6 @@ class Column {
     const int64_t bits = read(item(i, integer_width_), integer_width_);
     const std::size_t spare = 64 - 8 * integer_width_;
     return signed_ ? bits << spare >> spare : bits;
-  }
-
-  double real(std::size_t i) const {
-    return format_ == "f" ? *reinterpret_cast<const float*>(item(i, sizeof(float)))
-                          : *reinterpret_cast<const double*>(item(i, sizeof(double)));
   }
 
   std::string_view text(std::size_t i) const {
@@ -209,13 +228,24 @@ class Column {
   std::unique_ptr<Column> values_;  // Of a dictionary, whose indexes this column holds.
 };
 
+// A table stands for its only column.
+void pass_on(const Schema& schema, const Array& array, const Taker& taker) {
+  if (std::string_view(schema.format) != "+s") return Column(schema, array).pass_on(taker);
+  if (schema.child_count != 1 || (array.null_count != 0 && array.buffers[0] != nullptr))
+    throw nb::type_error("a table of keys has one column, and no null rows; select the column");
+  Array column = **array.children;
+  column.offset += array.offset;
+  column.length = array.length;
+  pass_on(**schema.children, column, taker);
+}
+
 }  // namespace
 
-bool each_arrow_batch(nb::handle container, const TakeBatch& take) {
+bool each_arrow_batch(nb::handle container, const Taker& taker) {
   if (nb::hasattr(container, "__arrow_c_array__")) {
     const nb::object capsules = container.attr("__arrow_c_array__")();
-    Column(unwrap<Schema>(capsules[0], "arrow_schema"), unwrap<Array>(capsules[1], "arrow_array"))
-        .pass_on(take);
+    pass_on(unwrap<Schema>(capsules[0], "arrow_schema"), unwrap<Array>(capsules[1], "arrow_array"),
+            taker);
     return true;
   }
   if (!nb::hasattr(container, "__arrow_c_stream__")) return false;
@@ -230,9 +260,13 @@ bool each_arrow_batch(nb::handle container, const TakeBatch& take) {
   check(stream.get_schema(&stream, &schema));
   for (;;) {
     Owned<Array> array;
-    check(stream.get_next(&stream, &array));
+    // Its maker's threads may need the GIL.
+    check([&] {
+      const nb::gil_scoped_release unlocked;
+      return stream.get_next(&stream, &array);
+    }());
     if (array.release == nullptr) return true;
-    Column(schema, array).pass_on(take);
+    pass_on(schema, array, taker);
   }
 }
 

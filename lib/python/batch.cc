@@ -1,8 +1,9 @@
 #include "batch.h"
 
-#include <cfloat>
+#include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <limits>
 #include <memory>
 
 namespace bitsieve::python {
@@ -16,7 +17,7 @@ Keys integers_of(const void* data, std::size_t count, bool is_signed) {
 
 // Python numbers go as integers while all of them fit 64 signed bits, and else as text, which is
 // the same key.
-void take_list(nb::handle container, const TakeBatch& take) {
+void take_list(nb::handle container, const Taker& taker) {
   // The tuple keeps the items alive while other threads may change the list.
   const auto items = nb::steal<nb::tuple>(PySequence_Tuple(container.ptr()));
   if (!items.is_valid()) throw nb::python_error();
@@ -38,7 +39,7 @@ void take_list(nb::handle container, const TakeBatch& take) {
       continue;
     }
     nb::object spare;
-    const std::optional<Key> key = to_key(item, spare);
+    const std::optional<Key> key = to_key(item, taker.rule, spare);
     if (!key) continue;
     places.push_back(i);
     const auto number = static_cast<std::int64_t>(key->bits());
@@ -56,11 +57,18 @@ void take_list(nb::handle container, const TakeBatch& take) {
     }
   }
   const nb::gil_scoped_release unlocked;
-  take({texts.empty() ? Keys(numbers) : Keys(texts), items.size(),
-        places.size() == items.size() ? nullptr : places.data()});
+  taker.take({texts.empty() ? Keys(numbers) : Keys(texts), items.size(),
+              places.size() == items.size() ? nullptr : places.data()});
 }
 
-// NumPy pads its strings to the array's width with zeros, but not its raw items.
+// A raw digest may end in zeros, which an array of strings would take for padding.
+bool holds_raw(const std::vector<std::string_view>& items, KeyRule rule) {
+  return std::ranges::any_of(items, [rule](std::string_view item) {
+    return is_raw(item, rule) &&
+           std::ranges::any_of(item, [](char c) { return static_cast<unsigned char>(c) > '~'; });
+  });
+}
+
 std::vector<std::string_view> fixed_bytes(const Py_buffer& view, std::size_t count, bool padded) {
   std::vector<std::string_view> texts(count);
   for (std::size_t i = 0; i < count; ++i) {
@@ -71,7 +79,7 @@ std::vector<std::string_view> fixed_bytes(const Py_buffer& view, std::size_t cou
   return texts;
 }
 
-void take_buffer(nb::handle container, const TakeBatch& take) {
+void take_buffer(nb::handle container, const Taker& taker) {
   Py_buffer view;
   if (PyObject_GetBuffer(container.ptr(), &view, PyBUF_FORMAT | PyBUF_C_CONTIGUOUS) != 0)
     throw nb::python_error();
@@ -85,15 +93,35 @@ void take_buffer(nb::handle container, const TakeBatch& take) {
   }
   const auto count = static_cast<std::size_t>(*view.shape);
   const nb::gil_scoped_release unlocked;
-  if (code == 's' || code == 'x') return take({fixed_bytes(view, count, code == 's'), count});
-  if (code == 'f' || code == 'd') {
-    const auto at = [&](std::size_t i) {
-      return code == 'f' ? static_cast<const float*>(view.buf)[i]
-                         : static_cast<const double*>(view.buf)[i];
-    };
-    return take_floats(count, code == 'f' ? FLT_MANT_DIG : DBL_MANT_DIG, at, take);
+  if (code == 's' || code == 'x') {
+    std::vector<std::string_view> texts = fixed_bytes(view, count, false);
+    // NumPy pads its strings to the array's width with zeros, but not its raw items.
+    if (code == 's' && !holds_raw(texts, taker.rule)) texts = fixed_bytes(view, count, true);
+    return take_binary(std::move(texts), count, nullptr, taker);
   }
-  take({integers_at(view.buf, count, view.itemsize, code >= 'a'), count});
+  if (code == 'f') return take_floats(std::span(static_cast<const float*>(view.buf), count), taker);
+  if (code == 'd')
+    return take_floats(std::span(static_cast<const double*>(view.buf), count), taker);
+  taker.take({integers_at(view.buf, count, view.itemsize, code >= 'a'), count});
+}
+
+// Clears the answers of the nulls.
+void mask(bool* hits, std::size_t count, Validity valid) {
+  std::size_t i = 0;
+  const auto mask_one = [&] {
+    hits[i] &= (valid.bits[(valid.first + i) / 8] >> (valid.first + i) % 8 & 1) != 0;
+  };
+  for (; i < count && (valid.first + i) % 8 != 0; ++i) mask_one();
+  for (; i + 8 <= count; i += 8) {
+    // A byte for each bit.
+    const std::uint64_t bits =
+        valid.bits[(valid.first + i) / 8] * 0x0101010101010101U & 0x8040201008040201U;
+    std::uint64_t some = 0;
+    std::memcpy(&some, hits + i, 8);
+    some &= (bits + 0x7f7f7f7f7f7f7f7f) >> 7;
+    std::memcpy(hits + i, &some, 8);
+  }
+  for (; i < count; ++i) mask_one();
 }
 
 }  // namespace
@@ -105,65 +133,96 @@ Keys integers_at(const void* data, std::size_t count, std::size_t width, bool is
                       : integers_of<std::int8_t>(data, count, is_signed);
 }
 
-std::optional<std::int64_t> whole_number(double value, int digits) {
-  if (std::isnan(value)) return std::nullopt;
-  if (std::trunc(value) == value && std::abs(value) < std::ldexp(1.0, digits))
-    return static_cast<std::int64_t>(value);
-  throw nb::type_error(("a float is a key only if it is whole and below 2^" +
-                        std::to_string(digits) + ", and " + std::to_string(value) +
-                        " is not; in pandas, read such a column with dtype=\"Int64\"")
-                           .c_str());
+void take_binary(std::vector<std::string_view> texts, std::size_t items, const std::size_t* places,
+                 const Taker& taker) {
+  std::string digits;
+  if (taker.rule == KeyRule::hex || taker.rule == KeyRule::uuid) {
+    std::size_t size = 0;
+    for (const std::string_view text : texts) size += 2 * text.size();
+    digits.resize(size);
+    char* out = digits.data();
+    for (std::string_view& text : texts) {
+      if (!is_raw(text, taker.rule)) continue;
+      write_hex(text, out);
+      text = {out, 2 * text.size()};
+      out += text.size();
+    }
+  }
+  taker.take({texts, items, places});
 }
 
-void take_floats(std::size_t count, int digits, const std::function<double(std::size_t)>& at,
-                 const TakeBatch& take) {
+template <class Float>
+void take_floats(std::span<const Float> values, const Taker& taker) {
+  // In pieces that stay in the cache, and are still worth several threads.
+  constexpr std::size_t kPiece = 1 << 18;
   std::vector<std::int64_t> numbers;
-  std::vector<std::size_t> places;
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::optional<std::int64_t> number = whole_number(at(i), digits);
-    if (!number) continue;
-    numbers.push_back(*number);
-    places.push_back(i);
+  std::vector<std::uint8_t> valid;
+  for (std::size_t at = 0; at < values.size(); at += kPiece) {
+    const std::span some = values.subspan(at, std::min(kPiece, values.size() - at));
+    numbers.resize(some.size());
+    valid.assign(some.size() / 8 + 1, 0);
+    for (std::size_t i = 0; i < some.size(); i += 8) {
+      unsigned bits = 0;
+      for (std::size_t j = i; j < std::min(i + 8, some.size()); ++j) {
+        bits |= (std::isnan(some[j]) ? 0U : 1U) << j % 8;
+        numbers[j] =
+            whole_number(std::isnan(some[j]) ? 0 : some[j], std::numeric_limits<Float>::digits);
+      }
+      valid[i / 8] = bits;
+    }
+    if (taker.take_with_nulls && taker.take_with_nulls(numbers, {valid.data(), 0})) continue;
+    std::vector<std::size_t> places;
+    for (std::size_t i = 0; i < some.size(); ++i) {
+      if (std::isnan(some[i])) continue;
+      numbers[places.size()] = numbers[i];
+      places.push_back(i);
+    }
+    taker.take({std::span(numbers).first(places.size()), some.size(), places.data()});
   }
-  take({numbers, count, places.data()});
 }
 
-std::optional<Key> to_key(PyObject* item, nb::object& spare) {
-  Py_ssize_t size = 0;
-  if (PyUnicode_Check(item)) {
-    const char* const text = PyUnicode_AsUTF8AndSize(item, &size);
-    if (text == nullptr) throw nb::python_error();
-    return std::string_view(text, size);
-  }
-  int overflow = 0;
-  if (PyLong_CheckExact(item)) {
-    const std::int64_t number = PyLong_AsLongLongAndOverflow(item, &overflow);
-    if (overflow == 0) return number;
-    spare = nb::str(nb::handle(item));
-    return to_key(spare.ptr(), spare);
-  }
-  if (PyBytes_Check(item)) return std::string_view(PyBytes_AS_STRING(item), PyBytes_GET_SIZE(item));
-  if (PyFloat_Check(item)) return whole_number(PyFloat_AS_DOUBLE(item), DBL_MANT_DIG);
-  if (item == Py_None ||
-      (!PyLong_Check(item) && std::string_view(Py_TYPE(item)->tp_name).ends_with("NAType")))
-    return std::nullopt;
-  if (PyByteArray_Check(item) || PyMemoryView_Check(item)) {
-    spare = nb::bytes(nb::handle(item));
-    return to_key(spare.ptr(), spare);
-  }
-  if (PyBool_Check(item) || PyIndex_Check(item) == 0) {
-    throw nb::type_error(
-        (std::string("a key is a str, bytes or an int, not ") + Py_TYPE(item)->tp_name).c_str());
-  }
-  const nb::object integer = nb::steal(PyNumber_Index(item));
-  if (!integer.is_valid()) throw nb::python_error();
-  return to_key(integer.ptr(), spare);
-}
+template void take_floats(std::span<const float> values, const Taker& taker);
+template void take_floats(std::span<const double> values, const Taker& taker);
 
-void each_batch(nb::handle container, const TakeBatch& take) {
+void each_batch(nb::handle container, const Taker& taker) {
   if (PyList_Check(container.ptr()) || PyTuple_Check(container.ptr()))
-    return take_list(container, take);
-  if (!each_arrow_batch(container, take)) take_buffer(container, take);
+    return take_list(container, taker);
+  if (!each_arrow_batch(container, taker)) take_buffer(container, taker);
+}
+
+nb::bytearray answer_each(nb::handle container, KeyRule rule, bool only_reads,
+                          const std::function<void(const Keys&, Hits)>& answer) {
+  nb::bytearray answers;
+  std::size_t done = 0;
+  const auto room_for = [&](std::size_t items) {
+    const nb::gil_scoped_acquire locked;
+    answers.resize(done + items);
+    return static_cast<bool*>(answers.data()) + done;
+  };
+  Taker taker{rule, [&](const Batch& batch) {
+                bool* const hits = room_for(batch.items);
+                std::size_t keys = batch.keys.size();
+                answer(batch.keys, {hits, keys});
+                for (std::size_t item = batch.items; item != keys; --item)
+                  hits[item - 1] = keys != 0 && batch.places[keys - 1] == item - 1 && hits[--keys];
+                done += batch.items;
+              }};
+  if (only_reads) {
+    taker.take_with_nulls = [&](const Keys& keys, Validity valid) {
+      bool* const hits = room_for(keys.size());
+      try {
+        answer(keys, {hits, keys.size()});
+      } catch (const Error& error) {
+        if (error.code() == ErrorCode::bad_key) return false;
+        throw;
+      }
+      mask(hits, keys.size(), valid);
+      done += keys.size();
+      return true;
+    };
+  }
+  each_batch(container, taker);
+  return answers;
 }
 
 }  // namespace bitsieve::python

@@ -75,8 +75,9 @@ const Kernels& choose() {
 }  // namespace
 
 std::span<const Kernels* const> supported_kernels() {
-  static const std::vector<const Kernels*> kSupported = detect();
-  return kSupported;
+  // Never destroyed, since a thread may outlive main().
+  static const auto* const kSupported = new std::vector(detect());
+  return *kSupported;
 }
 
 const Kernels& kernels() {

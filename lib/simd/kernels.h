@@ -55,8 +55,7 @@ struct Kernels {
   // Copies text with its ASCII capitals in lower case. It needs no padding.
   void (*lower_ascii)(std::string_view text, char* out);
   // Whether lines have only labels, of small letters, digits and "-_+=", with one dot between two
-  // and
-  // perhaps after the last.
+  // and perhaps after the last.
   bool (*are_bare_names)(std::string_view lines);
   // Writes a bit for each dot among the first 64 bytes of each.
   void (*find_dots)(std::span<const std::string_view> texts, u64* dots);

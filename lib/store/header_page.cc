@@ -20,14 +20,13 @@ std::string guess_import(const File& file) {
 
 }  // namespace
 
-File open_filter_file(const fs::path& path, bool writable) {
-  File file = File::open(path, (writable ? O_RDWR : O_RDONLY) | O_NONBLOCK);
+File checked_filter_file(File file) {
+  const fs::path& path = file.name();
   const struct stat status = file.status();
   if (!S_ISREG(status.st_mode)) {
     fail(ErrorCode::not_a_filter, path, "not a filter file: it is a folder, a pipe or a device");
   }
   std::string start(kMagic.size(), '\0');
-  ::posix_fadvise(file.descriptor(), 0, 0, POSIX_FADV_RANDOM);
   start.resize(file.read_at(0, start.data(), start.size()));
   if (!start.starts_with(kMagic)) {
     std::string command = guess_import(file);
@@ -41,6 +40,13 @@ File open_filter_file(const fs::path& path, bool writable) {
   if (static_cast<u64>(status.st_size) < kHeaderBytes) {
     fail(ErrorCode::damaged, path, "damaged: it is cut short within its header");
   }
+  return file;
+}
+
+File open_filter_file(const fs::path& path, bool writable) {
+  File opened = File::open(path, (writable ? O_RDWR : O_RDONLY) | O_NONBLOCK);
+  ::posix_fadvise(opened.descriptor(), 0, 0, POSIX_FADV_RANDOM);
+  File file = checked_filter_file(std::move(opened));
   // A live writer has done the waiting.
   if (writable && is_on_overlay(file) && count_writers(file) == 0) wait_for_readers_to_look(file);
   return file;

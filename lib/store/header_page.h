@@ -22,7 +22,7 @@ inline constexpr u64 kFirstFlaggedLock = kFirstWriterLock + kWriterLocks - kMaxW
 
 enum class Flag : u8 {
   busy = 1,      // The writer is marking or changing pages.
-  counting = 2,  // It has begun a change of counts, and not finished it.
+  counting = 2,  // It has begun a change of counts, or in another kind one with plain stores.
 };
 
 // The epoch of a file that is replaced by a change of its keys, at the moment of the rename.
@@ -36,6 +36,7 @@ inline u64 count_writers(const File& file) {
 
 // Opens a filter file without blocking on a FIFO. Throws ErrorCode::not_a_filter for any other.
 File open_filter_file(const fs::path& path, bool writable);
+File checked_filter_file(File file);
 
 // An open file and its mapped header.
 class HeaderPage {

@@ -166,7 +166,9 @@ const SegmentEntry& Contents::place(SegmentEntry entry) {
 }
 
 Output::Output(const fs::path& path, const Budget& budget, Mode mode)
-    : budget_(budget), mode_(mode), file_(checked(path, mode)) {}
+    : budget_(budget),
+      mode_(mode),
+      file_(mode == Mode::memory ? NewFile() : NewFile(checked(path, mode))) {}
 
 SegmentWriter Output::begin_segment(const SegmentEntry& entry, u64 pages) {
   require_space(entry.table_bytes() + std::min(pages, entry.pages()) * kPageBytes);
@@ -201,7 +203,7 @@ void Output::commit(const std::function<void(File)>& examine) {
   examine(file_.file().duplicate());
   if (mode_ == Mode::replace) {
     publish(file_, terms);
-  } else if (!file_.create()) {
+  } else if (mode_ == Mode::create && !file_.create()) {
     refuse_to_overwrite(file_.file().name());
   }
 }

@@ -54,7 +54,7 @@ struct Contents {
 
 class Output {
  public:
-  enum class Mode { replace, create };
+  enum class Mode { replace, create, memory };
 
   Output(const fs::path& path, const Budget& budget, Mode mode = Mode::replace);
 
@@ -70,6 +70,8 @@ class Output {
 
   // Completes the file, passes it to `examine`, which may throw, and puts it in place.
   void commit(const std::function<void(File)>& examine);
+
+  const File& file() const { return file_.file(); }
 
   Contents contents;
   Replacement terms;

@@ -188,7 +188,11 @@ bool Store::was_interrupted() const {
 }
 
 const Budget& Store::budget() const {
-  return once(budget_, has_budget_, mutex_, [&] { return Budget(resources_, name()); });
+  return once(budget_, has_budget_, mutex_, [&] {
+    Budget made(resources_, name());
+    made.may_stop_anywhere = !writable();
+    return made;
+  });
 }
 
 bool Store::fits_in_memory() const {

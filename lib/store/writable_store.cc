@@ -81,6 +81,7 @@ void WritableStore::join() {
     store_->plain(kVoucherAt) = sole_epoch_;
   } else {
     move_epoch();  // So the others can tell that they are not alone.
+    while (!counts_ && store_->any_flag(Flag::counting, true)) std::this_thread::sleep_for(50us);
   }
   store_->update_word(Word::writers, [](u64 n) { return n + 1; });
 }

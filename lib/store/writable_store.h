@@ -56,6 +56,25 @@ class WritableStore {
     WritableStore& file_;
   };
 
+  // Runs a change of a few instructions that may use plain stores, in a kind that does not count.
+  // False, unless no other writer has been there, no thread is in a Change, and `work` returns
+  // true.
+  template <class Work>
+  bool change_alone(const Work& work) {
+    const u64 ready = ready_epoch_;
+    if (ready != encode_word(Word::epoch, sole_epoch_)) return false;
+    const std::lock_guard lock(flag_lock_);
+    if (raised_[0] != 0) return false;
+    // One that joins moves the epoch and then looks at the flags.
+    const u8 both = Store::bit_of(*number_, Flag::busy) | Store::bit_of(*number_, Flag::counting);
+    store_->flags_of(*number_) |= both;
+    static_assert(noexcept(work()));
+    const bool done = store_->stored(Word::epoch) == ready && work();
+    changes_.store(changes_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
+    store_->flags_of(*number_) &= ~both;
+    return done;
+  }
+
   // Appends the segment that `choose` describes, unless the file no longer has `seen` segments.
   void grow(size_t seen, const std::function<SegmentEntry()>& choose);
 

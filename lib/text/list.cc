@@ -16,8 +16,6 @@ constexpr u64 kMembersPerJob = 32 * kKiB;
 // As many as the widest bitmap has.
 constexpr u128 kMostListed = u128{1} << 40;
 
-struct Stopped {};
-
 std::unique_ptr<IntervalSource> members_of(const Store& store, const Times& times) {
   const unsigned counts = (times.once ? 2U : 0) | (times.twice ? 4U : 0) | (times.many ? 8U : 0);
   auto members = ops_of(store).members(store, counts, false);
@@ -182,20 +180,38 @@ void list(const Filter& set, const ListOptions& options, const Sink& out) {
   list_intervals(*store, *members, options.terminator, out);
 }
 
+class RunReader::Impl {
+ public:
+  Impl(const Filter& set, const Times& times)
+      : store(FilterAccess::store(set)), members(members_of(*store, times)) {}
+
+  std::shared_ptr<const Store> store;
+  std::unique_ptr<IntervalSource> members;
+  Scan scan{*store};
+  Interval next;
+  bool has_next = members->next(next);
+};
+
+RunReader::RunReader(const Filter& set, Times times) : impl_(std::make_unique<Impl>(set, times)) {}
+RunReader::RunReader(RunReader&& other) noexcept = default;
+RunReader& RunReader::operator=(RunReader&& other) noexcept = default;
+RunReader::~RunReader() = default;
+
+bool RunReader::next(Value& first, Value& last) {
+  Impl& own = *impl_;
+  if (!own.has_next) return false;
+  Interval run = own.next;
+  while ((own.has_next = own.members->next(own.next)) && own.next.first == run.last + 1)
+    run.last = own.next.last;
+  const u128 zero = own.store->scheme().rule == KeyRule::integer ? kIntegerZero : 0;
+  first = {high_half(run.first - zero), static_cast<u64>(run.first)};
+  last = {high_half(run.last - zero), static_cast<u64>(run.last)};
+  return true;
+}
+
 void for_each_run(const Filter& set, const std::function<bool(Value, Value)>& visit, Times times) {
-  const auto store = FilterAccess::store(set);
-  const auto value = [zero = store->scheme().rule == KeyRule::integer ? kIntegerZero
-                                                                      : 0](u128 stored) {
-    return Value{high_half(stored - zero), static_cast<u64>(stored)};
-  };
-  const Scan scan(*store);
-  try {
-    each_run(*members_of(*store, times), [&](const Interval& run) {
-      if (!visit(value(run.first), value(run.last))) throw Stopped();
-    });
-  } catch (const Stopped&) {
-    return;
-  }
+  RunReader runs(set, times);
+  for (Value first, last; runs.next(first, last) && visit(first, last);) continue;
 }
 
 }  // namespace bitsieve

@@ -32,7 +32,7 @@ TEST(Error, HoldsItsPlaceAndItsCureAsData) {
 }
 
 TEST(Error, NamesTheCureAndNotTheCause) {
-  const Error error = thrown_by([] { plan(Bitmap{"0..9999999999999"}); });
+  const Error error = thrown_by([] { return plan(Bitmap{"0..9999999999999"}); });
   EXPECT_EQ(error.option(), "kind");
   EXPECT_TRUE(std::string(error.what()).ends_with("use `kind = ranges`")) << error.what();
   EXPECT_TRUE(error.path().empty());

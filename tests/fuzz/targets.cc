@@ -46,11 +46,11 @@ void use_every_way(const fs::path& file) {
   succeeds([&] { inspect(file).fpr_at(1000); });
   succeeds([&] { verify(file, kAlone); });
   for (const char* key : {"0", "40000", "-7", "1.2.3.4", "::1", "ab"}) {
-    succeeds([&] { Filter::open(file).contains(key); });
-    succeeds([&] { FilterSet::open({file}).which(key); });
+    succeeds([&] { return Filter::open(file).contains(key); });
+    succeeds([&] { return FilterSet::open({file}).which(key); });
   }
   succeeds([&] { list(Filter::open(file, {.resources = kAlone}), {.ranges = true}, ignore); });
-  succeeds([&] { compare(file, file, kAlone); });
+  succeeds([&] { return compare(file, file, kAlone); });
   succeeds([&] { merge(scratch("merged"), {file, file}, {.resources = kAlone}); });
   succeeds([&] {
     merge(scratch("merged"), {file, file}, {.op = MergeOp::intersect, .resources = kAlone});
@@ -117,7 +117,7 @@ void fuzz_foreign(Format format, std::string_view bytes) {
   Info info;
   if (!succeeds([&] { info = import_file(format, scratch("foreign"), scratch("file"), options); }))
     return;
-  require(succeeds([&] { Filter::open(scratch("file")).contains(roaring ? "5" : "key"); }),
+  require(succeeds([&] { return Filter::open(scratch("file")).contains(roaring ? "5" : "key"); }),
           "an import can be queried");
   std::string exported;
   export_file(

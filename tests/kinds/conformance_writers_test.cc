@@ -86,6 +86,27 @@ TEST_P(Writers, AreSeenByAReaderAtOnce) {
 
 INSTANTIATE_TEST_SUITE_P(Conformance, Writers, testing::ValuesIn(kinds_in_place()), kind_name);
 
+// The first writer uses plain stores until the second joins it.
+TEST(Threads, LoseNoSingleAddWhenAWriterJoins) {
+  for (int round = 0; round < 20; ++round) {
+    const Scratch dir;
+    create(dir / "f", Bloom{.capacity = 3000}, kIntegerKeys);
+    Writer first = Writer::open(dir / "f");
+    const auto add = [](Writer& writer, u64 from) {
+      for (const u64 key : sequence(from, 1000)) writer.add(key);
+    };
+    {
+      const std::jthread one([&] { add(first, 0); });
+      const std::jthread other([&] { add(first, 1000); });
+      Writer second = Writer::open(dir / "f");
+      add(second, 2000);
+    }
+    first.close();
+    EXPECT_EQ(count_hits(Filter::open(dir / "f"), sequence(0, 3000)), 3000U);
+    EXPECT_EQ(verify(dir / "f").state, State::sealed);
+  }
+}
+
 }  // namespace
 
 }  // namespace bitsieve

@@ -78,7 +78,7 @@ TEST(Filter, ReadsSinglePagesAgainAfterAScan) {
   const Filter filter = Filter::open(dir / "f");
   list(filter, {}, [&](std::string_view) { EXPECT_FALSE(reads_single_pages(dir / "f")); });
   EXPECT_TRUE(reads_single_pages(dir / "f"));
-  compare(filter, filter);
+  std::ignore = compare(filter, filter);
   EXPECT_TRUE(reads_single_pages(dir / "f"));
 }
 
@@ -93,7 +93,7 @@ TEST(Filter, AppliesTheStoredKeyRule) {
       (std::vector<u8>{0, 1, 0, 0, 1}));
   const std::vector<std::int32_t> offsets = {0, 7, 8};
   EXPECT_EQ(answers(filter, Keys("strassex", std::span(offsets))), (std::vector<u8>{1, 0}));
-  EXPECT_EQ(error_of([&] { filter.contains("\xff"); }), ErrorCode::bad_key);
+  EXPECT_EQ(error_of([&] { return filter.contains("\xff"); }), ErrorCode::bad_key);
   EXPECT_EQ(error_of([&] { filter.contains(sequence(0, 2), {}); }), ErrorCode::invalid_argument);
   EXPECT_EQ(error_of([&] { Writer::open(dir / "f").add(" "); }), ErrorCode::bad_key);
 }

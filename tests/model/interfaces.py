@@ -184,6 +184,7 @@ class COptions(ctypes.Structure):
         *[("bits_per_key", ctypes.c_double), ("probes", ctypes.c_uint), ("seed", U64)],
         *[("min_keys", U64), ("threads", ctypes.c_uint), ("memory", U64), ("temp_dir", TEXT)],
         *[("min_count", U64), ("labels", ctypes.c_bool), ("meta", POINTER)],
+        *[("cancel", POINTER), ("reserved", U64 * 16)],
     ]
 
 

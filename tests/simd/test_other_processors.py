@@ -4,7 +4,7 @@ import platform
 
 import pytest
 
-from support import ROOT, shell
+from support import BUILD, ROOT, shell
 
 GTEST = "/usr/src/googletest/googletest"
 OURS = [
@@ -36,3 +36,8 @@ def test_the_kernels_match_their_definitions(target, processors):
     shell("aarch64-linux-gnu-g++ -static *.o -o tests -Wl,--unresolved-symbols=ignore-all")
     for processor in processors:
         assert "[  PASSED  ] 8 tests" in shell(f"qemu-aarch64 -cpu {processor} tests")
+
+
+@pytest.mark.parametrize("name", ["native", "avx2"])
+def test_a_lookup_that_is_compiled_into_its_caller(name):
+    assert "[  PASSED  ] 4 tests" in shell(f"{BUILD}/tests/one_key_{name}")

@@ -8,7 +8,7 @@ target_include_directories(keygen PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 
 # These use the portable shared library, as any program would. Only the peers get this processor's
 # instructions at compile time.
-foreach(name bench_bloom bench_peers bench_sharing bench_static)
+foreach(name bench_bloom bench_peers bench_sharing bench_static bench_swap)
   add_executable(${name} ${name}.cc)
   target_link_libraries(${name} PRIVATE bitsieve Threads::Threads)
   target_include_directories(${name} SYSTEM PRIVATE ${BITSIEVE_PEERS}/include)

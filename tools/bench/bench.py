@@ -25,6 +25,7 @@ SUITES: dict[str, Callable[[], None]] = {
     "which": which.which,
     "foreign": peers.foreign,
     "python": peers.python,
+    "service": peers.service,
     "spark": peers.spark,
     "sweep": sweep.sweep,
     "capped": large.capped,

@@ -44,10 +44,11 @@ void contest(const Workload& work, const std::string& label) {
         [&] { filter.contains(keys.first(kQueries / 2), hits.first(kQueries / 2)); });
     filter.contains(keys.last(kQueries / 2), hits.last(kQueries / 2));
   };
-  const auto single = [&] {
-    std::ranges::transform(keys, hits.begin(),
-                           [&](const Key& key) { return filter.contains(key); });
+  const auto one_by_one = [&](const bitsieve::Filter& from, std::size_t first, std::size_t count) {
+    std::ranges::transform(keys.subspan(first, count), &hits[first],
+                           [&](const Key& key) { return from.contains(key); });
   };
+  const auto single = [&] { one_by_one(filter, 0, kQueries); };
   for (const auto& contender :
        std::vector<std::function<void()>>{ours, two_threads, single, peer.bulk, peer.single}) {
     std::ranges::fill(hits, false);
@@ -59,6 +60,14 @@ void contest(const Workload& work, const std::string& label) {
               {ours, peer.bulk, two_threads, bare_fetches(info.m / 8, (info.k + 8) / 16.0)}));
   report(label + " single", race(kQueries, {single, peer.single}, 3));
   if (!std::is_integral_v<Key>) return;
+  const auto following = bitsieve::Filter::open(kFile, {.follow = true});
+  const auto in_halves = [&](const bitsieve::Filter& from) {
+    const std::jthread other([&] { one_by_one(from, 0, kQueries / 2); });
+    one_by_one(from, kQueries / 2, kQueries / 2);
+  };
+  report(label + " follow", race(kQueries, {[&] { one_by_one(following, 0, kQueries); }, single}));
+  report(label + " follow-on-two",
+         race(kQueries, {[&] { in_halves(following); }, [&] { in_halves(filter); }}));
   report(label + " bits",
          {8 * static_cast<double>(info.file_bytes) / static_cast<double>(work.held),
           peer.bits_per_key});

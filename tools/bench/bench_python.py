@@ -1,5 +1,6 @@
 """The Python module beside other Python filters, on 1e7 keys at a rate of 1e-4."""
 
+import os
 import statistics
 import time
 from collections.abc import Callable
@@ -52,6 +53,27 @@ def one_by_one(container: Any, keys: list[Any]) -> float:
     return pace(lambda: [key in container for key in keys])
 
 
+def adds(what: str, rule: str, keys: list[Any]) -> None:
+    """Of keys that are new, one by one."""
+
+    def pace_of(container: Any) -> float:
+        times = []
+        for part in range(5):
+            some, add = keys[part::5], container.add
+            start = time.perf_counter()
+            for key in some:
+                add(key)
+            times.append((time.perf_counter() - start) * 1e9 / len(some))
+        return statistics.median(times)
+
+    os.remove("python.bsf")
+    bitsieve.create("python.bsf", key=rule, capacity=HELD, fpr=RATE)
+    with bitsieve.open("python.bsf", writable=True) as f:
+        ours = pace_of(f)
+    for name, peer in peers([]).items():
+        faster(f"one `add`, {what}, against {name}", ours, pace_of(peer), unit="ns")
+
+
 def contest(what: str, rule: str, held: list[Any], asked: list[Any], array: Any) -> None:
     start = time.perf_counter()
     bitsieve.build("python.bsf", held, key=rule, fpr=RATE)
@@ -73,6 +95,7 @@ def contest(what: str, rule: str, held: list[Any], asked: list[Any], array: Any)
     )
     alone = bitsieve.open("python.bsf", threads=1)
     faster("the same on one thread", pace(lambda: alone.contains_many(array)), best, unit="ns")
+    adds(what, rule, held)
 
 
 def main() -> None:

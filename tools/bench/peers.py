@@ -29,7 +29,8 @@ def lookups() -> None:
                     if ours is not numbers[1]:
                         ratios.setdefault(work + suffix, []).append(numbers[1] / ours)
     for work, each in ratios.items():
-        row(work, f"{statistics.geometric_mean(each):.3g}x Boost, geometric mean")
+        peer = "not following" if "follow" in work else "Boost"
+        row(work, f"{statistics.geometric_mean(each):.3g}x {peer}, geometric mean")
 
 
 def one_key_files() -> None:
@@ -264,6 +265,13 @@ def foreign() -> None:
 
 def python() -> None:
     print(shell(f"{sys.executable} {HERE}/bench_python.py"), end="")
+
+
+def service() -> None:
+    longest, verifying, calm = measure("bench_swap")["swap"]
+    within("the longest lookup at a swap, against verifying", longest, verifying, unit="ms")
+    row("the longest without a swap", f"{calm:.3g} ms")
+    print(shell(f"{sys.executable} {HERE}/bench_service.py"), end="")
 
 
 def spark() -> None:

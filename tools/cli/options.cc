@@ -1,7 +1,5 @@
 #include "options.h"
 
-#include <charconv>
-
 #include "console.h"
 
 namespace cli {
@@ -15,53 +13,6 @@ std::string choices(const std::vector<Enum>& values) {
   std::string names;
   for (const Enum value : values) names += (names.empty() ? "" : "|") + to_string(value);
   return names;
-}
-
-std::optional<char> delimiter_from(const Arguments& args) {
-  const std::optional<std::string> text = args.text("delimiter");
-  if (!text) return std::nullopt;
-  if (*text == "\\t" || *text == "tab") return '\t';
-  if (text->size() != 1) usage_error("--delimiter takes one ASCII character, or \\t");
-  return text->front();
-}
-
-// Of options such as "3", "3,5" and "1..2".
-std::vector<bitsieve::Field> fields_from(const Arguments& args) {
-  std::vector<bitsieve::Field> fields;
-  for (const std::string& text : args.all("field")) {
-    const char* at = text.data();
-    const char* const end = at + text.size();
-    const auto refuse = [&] {
-      usage_error("--field takes numbers below 65536, as in 3 or 3,5 or 1..2, not \"" +
-                  text.substr(0, 60) + "\"");
-    };
-    const auto number = [&] {
-      std::uint16_t value = 0;
-      const auto [stop, error] = std::from_chars(at, end, value);
-      if (error != std::errc()) refuse();
-      at = stop;
-      return value;
-    };
-    do {
-      bitsieve::Field& field = fields.emplace_back(bitsieve::Field{number()});
-      if (!std::string_view(at, end).starts_with("..")) continue;
-      at += 2;
-      if ((field.last = number()) == 0) refuse();
-    } while (at != end && *at++ == ',');
-    if (at != end || std::isdigit(static_cast<unsigned char>(text.back())) == 0) refuse();
-  }
-  return fields;
-}
-
-// Where the keys are in a record.
-bitsieve::Input layout_from(const Arguments& args) {
-  return {.delimiter = delimiter_from(args),
-          .nul_terminated = args.has("null"),
-          .encoding = args.text("encoding").value_or(""),
-          .fields = fields_from(args),
-          .columns = args.all("column"),
-          .json_fields = args.all("json-field"),
-          .quotes = args.parsed("quotes", bitsieve::parse_quotes)};
 }
 
 }  // namespace
@@ -109,7 +60,6 @@ Options resource_options() {
 }
 
 std::optional<std::uint64_t> Named::count(const std::string& name) const {
-  if (name == "labels") return args_.has(name) ? 1 : 0;
   if (name == "memory") return args_.size(name);
   if (name != "threads") return args_.count(name);
   const std::optional<std::uint64_t> threads = args_.count(name, kMostThreads);
@@ -125,7 +75,7 @@ bitsieve::BuildOptions build_options_from(const Arguments& args) {
   bitsieve::BuildOptions options = Named(args).build();
   if (args.has("except")) {
     const std::vector<std::string> files = args.all("except");
-    options.except = layout_from(args);
+    options.except = Named(args).input();
     options.except->files = {files.begin(), files.end()};
   }
   return options;
@@ -133,7 +83,7 @@ bitsieve::BuildOptions build_options_from(const Arguments& args) {
 
 bitsieve::Input input_from(const Arguments& args, std::size_t skip) {
   const std::vector<std::filesystem::path> operands = args.operands(skip);
-  bitsieve::Input input = layout_from(args);
+  bitsieve::Input input = Named(args).input();
   input.files = {operands.begin() + static_cast<std::ptrdiff_t>(skip), operands.end()};
   input.skip_bad = args.has("skip-bad");
   input.report = [reports = std::uint64_t{0}](std::string_view message) mutable {
@@ -155,7 +105,7 @@ bitsieve::OpenOptions following(const Arguments& args) {
   const auto keep_old = [](const bitsieve::Error& error) {
     say(error.message(spell) + "; still answering from the old file");
   };
-  return {true, keep_old, Named(args).resources()};
+  return {true, keep_old, Named(args).resources(), /*in_background=*/false};
 }
 
 int after_input(const bitsieve::Input& input, const bitsieve::InputStats& stats, int status) {

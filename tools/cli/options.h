@@ -46,6 +46,7 @@ class Named final : public bitsieve::NamedOptions {
   std::optional<std::uint64_t> count(const std::string& name) const override;
   std::optional<double> real(const std::string& name) const override { return args_.real(name); }
   std::vector<std::string> texts(const std::string& name) const override { return args_.all(name); }
+  bool is_set(const std::string& name) const override { return args_.has(name); }
   std::function<void(const bitsieve::Progress&)> progress() const override;
 
  private:

@@ -7,6 +7,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <vector>
 
 namespace bitsieve {
 
@@ -17,6 +18,9 @@ class BITSIEVE_API Builder {
   // Fails at once if `file` exists and is not a filter file.
   explicit Builder(const std::filesystem::path& file, const Shape& shape = Bloom{},
                    const BuildOptions& options = {});
+  // One that writes no file. Its result is for bytes().
+  [[nodiscard]] static Builder in_memory(const Shape& shape = Bloom{},
+                                         const BuildOptions& options = {});
   Builder(Builder&& other) noexcept;
   Builder& operator=(Builder&& other) noexcept;
   ~Builder();
@@ -34,9 +38,15 @@ class BITSIEVE_API Builder {
 
   // Replaces the file in one step, durably. No commit, no file.
   Info commit();
+  // Of a builder in memory, once it has committed: what its file would hold.
+  [[nodiscard]] std::vector<std::byte> bytes() const;
+
+  [[nodiscard]] KeyRule key_rule() const;
 
  private:
   class Impl;
+  explicit Builder(std::unique_ptr<Impl> impl);
+
   std::unique_ptr<Impl> impl_;
 };
 
@@ -45,6 +55,6 @@ BITSIEVE_API Info create(const std::filesystem::path& file, const Shape& shape =
                          const BuildOptions& options = {});
 
 // Describes the file that create() would make, with `fpr_now` as it would be at capacity.
-BITSIEVE_API Info plan(const Shape& shape, const BuildOptions& options = {});
+[[nodiscard]] BITSIEVE_API Info plan(const Shape& shape, const BuildOptions& options = {});
 
 }  // namespace bitsieve

@@ -1,5 +1,8 @@
 /* The C interface. Each call that can fail returns a status, and then bitsieve_last_error() has
- * the message. Handles follow the thread rules of the C++ classes of the same names. */
+ * the message. Handles follow the thread rules of the C++ classes of the same names.
+ *
+ * No struct changes its size. Later fields take the place of `reserved`, where zero is their
+ * default. */
 #pragma once
 
 /* NOLINTBEGIN(modernize-*): this is C. */
@@ -34,6 +37,7 @@ typedef struct bitsieve_builder bitsieve_builder;
 typedef struct bitsieve_writer bitsieve_writer;
 typedef struct bitsieve_set bitsieve_set;
 typedef struct bitsieve_matches bitsieve_matches;
+typedef struct bitsieve_cancel bitsieve_cancel;
 
 /* A borrowed batch. Set `count` and one of: `bytes` with `offsets`, where key i runs from
  * offsets[i] up to offsets[i + 1]; `u64`; or `i64`. */
@@ -65,7 +69,9 @@ typedef struct bitsieve_options {
   const char* temp_dir;
   uint64_t min_count;
   bool labels;
-  const char* const* meta; /* "NAME=VALUE" strings, and then NULL. */
+  const char* const* meta;       /* "NAME=VALUE" strings, and then NULL. */
+  const bitsieve_cancel* cancel; /* It outlives all that is made with these options. */
+  uint64_t reserved[16];
 } bitsieve_options;
 
 /* For `min_keys`: an input without keys gives an empty file, instead of an error. */
@@ -90,10 +96,24 @@ typedef struct bitsieve_info {
   uint64_t file_bytes;
   char content_id[24]; /* Empty unless the file is sealed. */
   unsigned lists;
+  uint64_t reserved[16];
 } bitsieve_info;
+
+/* Once it is set, from any thread or a signal handler, long work soon fails with BITSIEVE_IO. */
+bitsieve_status bitsieve_cancel_new(bitsieve_cancel** cancel);
+void bitsieve_cancel_set(bitsieve_cancel* cancel);
+void bitsieve_cancel_free(bitsieve_cancel* cancel);
 
 /* Reading. With `follow`, the filter moves on to a new file that is swapped in. */
 bitsieve_status bitsieve_open(const char* path, bool follow, bitsieve_filter** filter);
+/* The descriptor may be closed afterwards. The bytes must last, unchanged, as long as the filter.
+ */
+bitsieve_status bitsieve_open_descriptor(int descriptor, uint64_t offset, uint64_t size,
+                                         bitsieve_filter** filter);
+bitsieve_status bitsieve_open_bytes(const void* bytes, size_t size, bitsieve_filter** filter);
+/* Fails, with the reason, if the file that was last swapped in has been rejected. With `look`, it
+ * first looks for a swap, and waits for that to be verified. */
+bitsieve_status bitsieve_check_swap(const bitsieve_filter* filter, bool look);
 bitsieve_status bitsieve_contains(const bitsieve_filter* filter, const char* key, size_t size,
                                   bool* hit);
 bitsieve_status bitsieve_contains_u64(const bitsieve_filter* filter, uint64_t key, bool* hit);
@@ -118,13 +138,16 @@ const char* bitsieve_matches_name(const bitsieve_matches* matches, size_t key, s
 void bitsieve_matches_free(bitsieve_matches* matches);
 void bitsieve_close_many(bitsieve_set* set);
 
-/* Building. No commit, no file. Free the builder either way. */
+/* Building. No commit, no file. Free the builder either way. With a NULL path it builds in memory.
+ */
 bitsieve_status bitsieve_builder_new(const char* path, const bitsieve_options* options,
                                      bitsieve_builder** builder);
 /* With `labels`: the keys from now on belong to this list. */
 bitsieve_status bitsieve_builder_begin_list(bitsieve_builder* builder, const char* name);
 bitsieve_status bitsieve_builder_add(bitsieve_builder* builder, bitsieve_keys keys);
 bitsieve_status bitsieve_builder_commit(bitsieve_builder* builder);
+/* Of one in memory, after its commit. They last as long as the builder. */
+bitsieve_status bitsieve_builder_bytes(bitsieve_builder* builder, const void** bytes, size_t* size);
 void bitsieve_builder_free(bitsieve_builder* builder);
 
 /* Changing a file in place. Closing frees the writer, even if it fails. */
@@ -132,6 +155,11 @@ bitsieve_status bitsieve_create(const char* path, const bitsieve_options* option
 bitsieve_status bitsieve_writer_open(const char* path, const bitsieve_options* options,
                                      bitsieve_writer** writer);
 bitsieve_status bitsieve_writer_add(bitsieve_writer* writer, bitsieve_keys keys);
+/* These add, and say whether each key was new. Of racing processes, exactly one hears yes. */
+bitsieve_status bitsieve_writer_add_new(bitsieve_writer* writer, const char* key, size_t size,
+                                        bool* fresh);
+bitsieve_status bitsieve_writer_add_new_many(bitsieve_writer* writer, bitsieve_keys keys,
+                                             bool* fresh);
 bitsieve_status bitsieve_writer_remove(bitsieve_writer* writer, bitsieve_keys keys);
 bitsieve_status bitsieve_writer_sync(bitsieve_writer* writer);
 bitsieve_status bitsieve_writer_close(bitsieve_writer* writer);
@@ -141,6 +169,8 @@ bitsieve_status bitsieve_writer_close(bitsieve_writer* writer);
 bitsieve_status bitsieve_merge(const char* out, const char* const* inputs, size_t count,
                                const char* op, const bitsieve_options* options);
 bitsieve_status bitsieve_verify(const char* path);
+/* The same, with the resources of the options. */
+bitsieve_status bitsieve_verify_with(const char* path, const bitsieve_options* options);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

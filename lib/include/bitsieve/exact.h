@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,22 @@ struct Value {
   friend bool operator==(const Value&, const Value&) = default;
 };
 
+// Gives the runs of consecutive members in order, from the file that the set has when this is made.
+class BITSIEVE_API RunReader {
+ public:
+  explicit RunReader(const Filter& set, Times times = {});
+  RunReader(RunReader&& other) noexcept;
+  RunReader& operator=(RunReader&& other) noexcept;
+  ~RunReader();
+
+  // False after the last.
+  bool next(Value& first, Value& last);
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
 // Calls `visit` in order for each run of consecutive members, until it returns false.
 BITSIEVE_API void for_each_run(const Filter& set,
                                const std::function<bool(Value first, Value last)>& visit,
@@ -55,7 +72,7 @@ struct Top {
 };
 
 // Exact within the memory budget, however many keys are distinct.
-BITSIEVE_API Top top(const Input& input, std::uint64_t n, KeyRule rule = KeyRule::text,
-                     const Resources& resources = {});
+[[nodiscard]] BITSIEVE_API Top top(const Input& input, std::uint64_t n,
+                                   KeyRule rule = KeyRule::text, const Resources& resources = {});
 
 }  // namespace bitsieve

@@ -39,19 +39,25 @@ struct WhichOptions {
 class BITSIEVE_API FilterSet {
  public:
   // It keeps no descriptor open if the files are many.
-  static FilterSet open(const std::vector<std::filesystem::path>& files,
-                        const OpenOptions& options = {});
+  [[nodiscard]] static FilterSet open(const std::vector<std::filesystem::path>& files,
+                                      const OpenOptions& options = {});
 
   // These two are in byte order.
-  std::vector<std::string> names() const;
-  std::vector<std::string> which(Key key) const;
+  [[nodiscard]] std::vector<std::string> names() const;
+  [[nodiscard]] std::vector<std::string> which(Key key) const;
   // On the calling thread, unless the options name a number of threads.
-  Matches which(Keys keys) const;
+  [[nodiscard]] Matches which(Keys keys) const;
 
   // As Filter::query(), for the records that any file holds.
   InputStats which(const Input& input, const WhichOptions& options, const Sink& out) const;
   InputStats which(std::span<const std::string> keys, const Input& reporting,
                    const WhichOptions& options, const Sink& out) const;
+
+  // Of each file.
+  [[nodiscard]] std::vector<KeyRule> key_rules() const;
+  // As a Filter's, for all the files, and for the first whose last swap was rejected.
+  void refresh() const;
+  [[nodiscard]] std::optional<Error> rejection() const;
 
  private:
   class Impl;

@@ -97,7 +97,7 @@ struct BITSIEVE_API Info {
 // Describes a file from its header and page tables. It checks those. Of the pages, it reads only a
 // sample, for the rate under the weak hashes of LevelDB and DCSO, and for where the members of
 // `ranges` lie.
-BITSIEVE_API Info inspect(const std::filesystem::path& file);
+[[nodiscard]] BITSIEVE_API Info inspect(const std::filesystem::path& file);
 
 struct Verification {
   State state = State::sealed;

@@ -38,6 +38,7 @@ BITSIEVE_API void export_file(Format format, const std::filesystem::path& file,
 // LevelDB's two calls, byte for byte as its own Bloom policy. The first appends to `filter`.
 BITSIEVE_API void leveldb_create_filter(std::span<const std::string_view> keys, int bits_per_key,
                                         std::string& filter);
-BITSIEVE_API bool leveldb_key_may_match(std::string_view key, std::string_view filter);
+[[nodiscard]] BITSIEVE_API bool leveldb_key_may_match(std::string_view key,
+                                                      std::string_view filter);
 
 }  // namespace bitsieve

@@ -23,6 +23,23 @@ template <class T>
 concept BatchElement = (IntegerKey<T> && sizeof(T) > 1) || std::same_as<T, std::string_view> ||
                        std::same_as<T, std::string>;
 
+template <class Range>
+concept ByteRange = std::ranges::contiguous_range<Range> &&
+                    sizeof(std::ranges::range_value_t<Range>) == 1;
+
+// Room for a batch's answers: any range of bools or bytes. Each becomes 0 or 1.
+class Hits : public std::span<bool> {
+ public:
+  Hits() = default;
+  Hits(bool* hits, std::size_t size) : std::span<bool>(hits, size) {}
+  // NOLINTBEGIN(google-explicit-constructor,bugprone-forwarding-reference-overload): a view.
+  template <ByteRange Range>
+  Hits(Range&& bytes)
+      : std::span<bool>(reinterpret_cast<bool*>(std::ranges::data(bytes)),
+                        std::ranges::size(bytes)) {}
+  // NOLINTEND(google-explicit-constructor,bugprone-forwarding-reference-overload)
+};
+
 // A borrowed batch of keys. An integer is the same key at any width, and the same key as its
 // decimal text. Text that is blank under the key rule is no key, as a blank line is none.
 class Keys {
@@ -33,6 +50,7 @@ class Keys {
     views,
     strings,
     packed,  // Key i is the bytes from offset i up to offset i + 1, as in Apache Arrow.
+    arrow_views,
   };
 
   // NOLINTBEGIN(google-explicit-constructor): a view, like std::span.
@@ -56,6 +74,15 @@ class Keys {
         size_(offsets.empty() ? 0 : offsets.size() - 1),
         width_(sizeof(Offset)),
         form_(Form::packed) {}
+
+  // Apache Arrow's string or binary views, of 16 bytes each, and the buffers that they point into.
+  static Keys arrow_views(const void* views, std::size_t count, const void* const* buffers) {
+    Keys keys(static_cast<const std::string_view*>(views), count);
+    keys.bytes_ = reinterpret_cast<const char*>(buffers);
+    keys.width_ = 16;
+    keys.form_ = Form::arrow_views;
+    return keys;
+  }
 
   std::size_t size() const { return size_; }
   Form form() const { return form_; }
@@ -110,8 +137,8 @@ class Key {
   // NOLINTEND(google-explicit-constructor)
 
   // All the bytes as one key, such as a raw digest under the key rule `bytes`.
-  template <std::ranges::contiguous_range Range>
-  requires(sizeof(std::ranges::range_value_t<Range>) == 1) static Key bytes(const Range& key) {
+  template <ByteRange Range>
+  static Key bytes(const Range& key) {
     return std::string_view(reinterpret_cast<const char*>(std::ranges::data(key)),
                             std::ranges::size(key));
   }

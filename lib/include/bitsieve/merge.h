@@ -36,9 +36,10 @@ struct Comparison {
 };
 
 // Exact for exact kinds; an estimate for like filters; refused for others.
-BITSIEVE_API Comparison compare(const std::filesystem::path& a, const std::filesystem::path& b,
-                                const Resources& resources = {});
+[[nodiscard]] BITSIEVE_API Comparison compare(const std::filesystem::path& a,
+                                              const std::filesystem::path& b,
+                                              const Resources& resources = {});
 // The same for open filters, with the resources of `a`. Their pages are checked only once.
-BITSIEVE_API Comparison compare(const Filter& a, const Filter& b);
+[[nodiscard]] BITSIEVE_API Comparison compare(const Filter& a, const Filter& b);
 
 }  // namespace bitsieve

@@ -23,12 +23,16 @@ class BITSIEVE_API NamedOptions {
   // Of one that may be given several times, such as "meta" with its "NAME=VALUE".
   virtual std::vector<std::string> texts(const std::string& /*name*/) const { return {}; }
   virtual std::function<void(const Progress&)> progress() const { return {}; }
+  virtual const std::atomic<bool>* cancel() const { return nullptr; }
+  virtual bool is_set(const std::string& name) const { return count(name).value_or(0) != 0; }
 
   Resources resources() const;
   BuildOptions build() const;
   ShapeOptions loose_shape() const;
   Shape shape() const { return choose_shape(loose_shape(), build()); }
   MergeOptions merge(std::string_view op) const;
+  // Where the keys are in a record, without the files.
+  Input input() const;
 
  protected:
   ~NamedOptions() = default;

@@ -97,6 +97,7 @@ struct BuildOptions {
   bool labels = false;
   // Notes, which change no answer.
   std::map<std::string, std::string> meta = {};
+  const std::atomic<bool>* cancel = nullptr;  // As in Resources.
 };
 
 // A shape as loose options, the way that the command and other languages take it.

@@ -2,6 +2,7 @@
 
 #include <bitsieve/error.h>
 
+#include <atomic>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -103,6 +104,10 @@ struct Resources {
   std::uint64_t memory = 0;  // Bytes. 0: half of what the machine and the cgroup have free.
   std::filesystem::path temp_dir = {};  // Empty: beside the filter file, if there is one.
   std::function<void(const Progress&)> progress = {};  // Called from any thread, one at a time.
+  // Once this is set, by another thread or a signal handler, long work soon throws ErrorCode::io
+  // with the system error ECANCELED. No file is replaced then. A Writer first finishes what it has
+  // read.
+  const std::atomic<bool>* cancel = nullptr;
 };
 
 // Takes output in order, from any thread, one call at a time. It may throw to stop the job.

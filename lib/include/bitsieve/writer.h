@@ -23,7 +23,8 @@ namespace bitsieve {
 class BITSIEVE_API Writer {
  public:
   // Recovers the file first if a writer has died.
-  static Writer open(const std::filesystem::path& file, const Resources& resources = {});
+  [[nodiscard]] static Writer open(const std::filesystem::path& file,
+                                   const Resources& resources = {});
   Writer(Writer&& other) noexcept;
   Writer& operator=(Writer&& other) noexcept;
   // Closes the file, but cannot report a failure to.
@@ -36,6 +37,13 @@ class BITSIEVE_API Writer {
   // its end.
   InputStats add(const Input& input);
   void add_range(Key first, Key last);
+
+  // Adds, and says whether the key was new. Of all threads and processes that call these or dedup()
+  // with one key, exactly one hears yes, or none if it is a false positive. In a batch that is its
+  // first occurrence. A bad key changes nothing; after another failure, `fresh` has what was added.
+  // Not for `ranges`.
+  [[nodiscard]] bool add_new(Key key);
+  void add_new(Keys keys, Hits fresh);
 
   // For a counting filter, a bitmap or `ranges`. All keys are checked first: if one is bad or
   // absent, nothing changes.
@@ -54,7 +62,7 @@ class BITSIEVE_API Writer {
   // The last writer to close seals the file.
   void close();
 
-  Info info() const;
+  [[nodiscard]] Info info() const;
 
  private:
   class Impl;

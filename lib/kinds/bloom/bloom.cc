@@ -17,6 +17,11 @@ class BloomLayout final : public Layout {
  public:
   explicit BloomLayout(Geometry geometry) : Layout(geometry.pages, kMaxU64), geometry_(geometry) {}
 
+  void expect(const u8* pages, u64 hash) const {
+    each_line(pages, hash, [](const u8* line, const BloomProbe&) { prefetch(line); });
+  }
+  bool has(const u8* pages, u64 hash) const { return test_one_(pages, geometry_, hash); }
+
   void test(const u8* pages, std::span<const u64> spots, bool* hits) const override {
     kernels().bloom_test(pages, geometry_, spots, hits);
   }
@@ -27,32 +32,60 @@ class BloomLayout final : public Layout {
 
   // Every word gets its OR, needed or not: a branch on each bit costs more than the operation.
   Change add_shared(u8* pages, std::span<const u64> spots) const override {
-    const auto each_line = [&](size_t i, auto visit) {
-      BloomProbe probe(spots[i], geometry_);
-      for (unsigned line = 0; line < geometry_.width; ++line, probe.next()) {
-        visit(reinterpret_cast<u64*>(pages + probe.line() * kLineBytes), probe);
-      }
-    };
     with_prefetch(
-        spots.size(), kLinesAhead / 4,
-        [&](size_t i) { each_line(i, [](u64* line, auto&) { prefetch(line); }); },
+        spots.size(), kLinesAhead / 4, [&](size_t i) { expect(pages, spots[i]); },
         [&](size_t i) {
-          each_line(i, [](u64* line, const BloomProbe& probe) {
-            for (unsigned w = 0; w < kWordsPerLine; ++w) {
-              std::atomic_ref(line[w]).fetch_or(probe.mask(w), std::memory_order_relaxed);
-            }
+          each_line(pages, spots[i], [](u8* line, const BloomProbe& probe) {
+            for (unsigned w = 0; w < kWordsPerLine; ++w)
+              std::atomic_ref(reinterpret_cast<u64*>(line)[w])
+                  .fetch_or(probe.mask(w), std::memory_order_relaxed);
           });
         });
     return {};
   }
 
  private:
+  template <class Byte, class Visit>
+  void each_line(Byte* pages, u64 hash, Visit visit) const {
+    BloomProbe probe(hash, geometry_);
+    for (unsigned line = 0; line < geometry_.width; ++line, probe.next())
+      visit(pages + probe.line() * kLineBytes, probe);
+  }
+
   Geometry geometry_;
+  TestOne test_one_ = kernels().bloom_tester(geometry_);
 };
 
 class BloomEditor final : public FilterEditor {
  public:
   using FilterEditor::FilterEditor;
+
+  // An atomic operation for each bit would take longer than the wait for their lines.
+  void add_hash(u64 hash) override {
+    const std::span<const Segment* const> segments = store().segments();
+    const Segment& last = *segments.back();
+    const auto& layout = static_cast<const BloomLayout&>(last.finder());
+    layout.expect(last.data(), hash);
+    for (const Segment* earlier : segments.first(segments.size() - 1)) {
+      bool held = false;
+      earlier->test({1, {&hash}}, &held);
+      if (held) return;
+    }
+    const Word count = key_count_word(last.index());
+    const u64 keys = last.keys();
+    const auto add_plainly = [&]() noexcept {
+      if (!PageEntry(last.stored_entry(layout.page_of(hash))).is_open() || !last.is_intact())
+        return false;
+      if (layout.has(last.data(), hash)) return true;
+      u64 before = encode_word(count, keys);
+      if (keys >= last.entry().limit ||
+          !store().stored(count).compare_exchange_strong(before, encode_word(count, keys + 1)))
+        return false;
+      layout.add({last.data()}, {&hash, 1});
+      return true;
+    };
+    if (!file().change_alone(add_plainly)) FilterEditor::add_hash(hash);
+  }
 
  private:
   bool grows() const override { return true; }
@@ -92,7 +125,7 @@ class BloomKind final : public BlockKind {
 
   Shortcuts shortcuts(const SegmentEntry& entry) const override {
     const Geometry geometry = geometry_of(entry);
-    return {geometry, kernels().bloom_tester(geometry), kernels().bloom_test_integers};
+    return {geometry, kernels().bloom_tester(geometry), kernels().bloom_test_integers, true};
   }
 
   // The sum of each page tells how many keys it holds.

@@ -4,6 +4,7 @@ import errno
 import json
 from pathlib import Path
 
+from . import _input
 from ._types import Options
 
 _CODES = (
@@ -43,15 +44,27 @@ class MissingFileError(FileError, FileNotFoundError):
     """A file or its folder does not exist."""
 
 
-def spell(name: str, value: str) -> str:
+def spell(name: str, value: str, has_input: bool) -> str:
     """An option in a message. Empty for one that the package lacks."""
-    if name not in {*Options.__annotations__, "op"}:
+    if name not in {
+        *Options.__annotations__,
+        "op",
+        "expect",
+        "force",
+        *(_input.OPTIONS if has_input else ()),
+    }:
         return ""
     return f"{name}={json.dumps(value) if value[:1].isalpha() else value}"
 
 
 def make(
-    number: int, message: str, system_error: int, path: Path | None, line: int, option: str
+    number: int,
+    message: str,
+    system_error: int,
+    path: Path | None,
+    line: int,
+    option: str,
+    has_input: bool,
 ) -> Error:
     code = _CODES[number - 1]
     error: Error
@@ -62,5 +75,5 @@ def make(
     else:
         error = DamagedError(message) if code in ("damaged", "not_a_filter") else Error(message)
     error.code, error.path, error.line = code, path, line or None
-    error.option = option if spell(option, "") else None
+    error.option = option if spell(option, "", has_input) else None
     return error

@@ -2,7 +2,9 @@
 
 from . import _core
 from ._batches import batches
-from ._types import Key, Keys, Path
+from ._errors import Error
+from ._input import Input, Lines
+from ._types import Key, Keys, Path, Writable
 
 
 class FilterSet:
@@ -23,6 +25,19 @@ class FilterSet:
 
     def which_many(self, keys: Keys) -> list[list[str]]:
         return [names for batch in batches(keys) for names in self._open().which_many(batch)]
+
+    def query(self, files: Input, out: Writable) -> Lines:
+        """Writes what `bitsieve which` prints."""
+        return Lines(*self._open().query(files.options, out))
+
+    def refresh(self) -> None:
+        """As a Filter's, for all the files."""
+        self._open().refresh()
+
+    @property
+    def rejection(self) -> Error | None:
+        """That of the first file whose last swap was rejected."""
+        return self._open().rejection()
 
     def close(self) -> None:
         self._files = None

@@ -2,12 +2,22 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network
 from os import PathLike
-from typing import Any, NamedTuple, SupportsIndex, TypedDict
+from typing import Any, NamedTuple, Protocol, SupportsIndex, TypedDict
+from uuid import UUID
 
 Path = str | PathLike[str]
-Key = str | bytes | SupportsIndex
+SPELLED = (UUID, IPv4Address, IPv6Address, IPv4Network, IPv6Network)  # Each is its text.
+Member = int | UUID | IPv4Address | IPv6Address
+Key = str | bytes | SupportsIndex | Member | IPv4Network | IPv6Network
 Keys = Iterable[Key | None]
+
+
+class Writable(Protocol):
+    """A binary file."""
+
+    def write(self, data: bytes, /) -> object: ...
 
 
 class Resources(TypedDict, total=False):
@@ -42,8 +52,6 @@ def checked(options: Mapping[str, object], known: type) -> dict[str, object]:
     for name in options.keys() - known.__annotations__.keys():
         raise TypeError(f"unknown option {name!r}; choose from {', '.join(known.__annotations__)}")
     given = dict(options)
-    if isinstance(labels := given.get("labels"), bool):
-        given["labels"] = int(labels)
     if isinstance(notes := given.get("meta"), Mapping):
         if not all(
             isinstance(k, str) and isinstance(v, str) and "=" not in k for k, v in notes.items()
@@ -51,6 +59,19 @@ def checked(options: Mapping[str, object], known: type) -> dict[str, object]:
             raise TypeError("meta maps names without any = to strings")
         given["meta"] = [f"{name}={value}" for name, value in notes.items()]
     return given
+
+
+class Comparison(NamedTuple):
+    """As in `bitsieve compare --json`."""
+
+    a: int
+    b: int
+    union: int
+    intersection: int
+    only_a: int
+    only_b: int
+    jaccard: float
+    exact: bool
 
 
 class Segment(NamedTuple):

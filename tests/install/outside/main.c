@@ -94,8 +94,48 @@ static int label(void) {
   return 0;
 }
 
+static int serve(void) {
+  const uint64_t numbers[] = {4, 4, 5};
+  const bitsieve_keys keys = {.count = 3, .u64 = numbers};
+  bitsieve_options options = {0};
+  bitsieve_builder* builder = NULL;
+  bitsieve_filter* filter = NULL;
+  bitsieve_writer* writer = NULL;
+  bitsieve_cancel* cancel = NULL;
+  const void* bytes = NULL;
+  size_t size = 0;
+  bool hits[3];
+  CHECK(bitsieve_builder_new(NULL, NULL, &builder) == BITSIEVE_OK &&
+        bitsieve_builder_add(builder, keys) == BITSIEVE_OK)
+  CHECK(bitsieve_builder_commit(builder) == BITSIEVE_OK &&
+        bitsieve_builder_bytes(builder, &bytes, &size) == BITSIEVE_OK)
+  CHECK(bitsieve_open_bytes(bytes, size, &filter) == BITSIEVE_OK &&
+        bitsieve_contains_u64(filter, 5, hits) == BITSIEVE_OK && hits[0])
+  bitsieve_close(filter);
+  bitsieve_builder_free(builder);
+  CHECK(bitsieve_open_descriptor(-1, 0, 1, &filter) == BITSIEVE_IO)
+  CHECK(bitsieve_writer_open("c.bsf", NULL, &writer) == BITSIEVE_OK &&
+        bitsieve_writer_add_new(writer, "5", 1, hits) == BITSIEVE_OK && hits[0])
+  CHECK(bitsieve_writer_add_new_many(writer, keys, hits) == BITSIEVE_OK && hits[0] && !hits[1] &&
+        !hits[2])
+  CHECK(bitsieve_writer_close(writer) == BITSIEVE_OK &&
+        bitsieve_open("c.bsf", true, &filter) == BITSIEVE_OK)
+  CHECK(bitsieve_check_swap(filter, true) == BITSIEVE_OK && rename("l.bsf", "c.bsf") == 0)
+  CHECK(bitsieve_check_swap(filter, true) == BITSIEVE_REFUSED &&
+        strstr(bitsieve_last_error(), "key rule") != NULL)
+  bitsieve_close(filter);
+  CHECK(bitsieve_cancel_new(&cancel) == BITSIEVE_OK)
+  options.cancel = cancel;
+  bitsieve_cancel_set(cancel);
+  CHECK(bitsieve_verify_with("m.bsf", &options) == BITSIEVE_IO)
+  bitsieve_cancel_free(cancel);
+  options.reserved[3] = 1;
+  CHECK(bitsieve_create("new.bsf", &options) == BITSIEVE_UNSUPPORTED)
+  return 0;
+}
+
 int main(void) {
-  if (build() != 0 || change() != 0 || look_up() != 0 || label() != 0) return 1;
+  if (build() != 0 || change() != 0 || look_up() != 0 || label() != 0 || serve() != 0) return 1;
   puts("ok");
   return 0;
 }
