@@ -92,11 +92,13 @@ def test_the_default_budget_follows_the_cgroup(memory_cap, numbers):
 def test_a_few_keys_read_a_few_pages(numbers):
     run(f"build -o f --capacity 50M {numbers}")
 
-    def bytes_read(words):
-        counters = shell(
-            f"bitsieve {words} > out; {evict('f')}; bitsieve {words} > out; cat /proc/$$/io"
-        )
+    def read_once(words):
+        counters = shell(f"{evict('f')}; bitsieve {words} > out; cat /proc/$$/io")
         return int(re.search(r"^read_bytes: (\d+)", counters, re.MULTILINE)[1])
+
+    # The count includes whatever part of a program the kernel has dropped from its cache.
+    def bytes_read(words):
+        return min(read_once(words) for _ in range(4))
 
     if not bytes_read("verify f"):
         pytest.skip("this filesystem does not read from a disk")

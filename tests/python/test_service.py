@@ -163,10 +163,10 @@ def test_what_lies_under_a_null_is_no_key():
     valid = pyarrow.array([False, True, False] * 7).buffers()[1]
     keys = pyarrow.Array.from_buffers(texts.type, 21, [valid, *texts.buffers()[1:]])
     assert list(bitsieve.open("f").contains_many(keys)) == [False, True, False] * 7
-    bitsieve.build("f", range(100), kind="ranges")
+    bitsieve.build("g", range(100), kind="ranges")
     nulls = numpy.arange(100) % 3 == 0
     numbers = pyarrow.array(numpy.arange(100), mask=nulls)
-    assert list(bitsieve.open("f").contains_many(numbers[3:])) == list(~nulls[3:])
+    assert list(bitsieve.open("g").contains_many(numbers[3:])) == list(~nulls[3:])
 
 
 def test_files_of_keys_with_the_commands_options():

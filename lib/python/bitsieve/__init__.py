@@ -200,5 +200,5 @@ def import_file(
 def export_file(
     format: str, path: Path, out: Path, *, force: bool = False, **resources: Unpack[Resources]
 ) -> None:
-    """Writes a file in another system's format. Only `force` replaces what is not of that format."""
+    """Writes another system's format. Only `force` replaces what is not of that format."""
     _core.export_file(format, path, out, checked(resources, Resources) | {"force": force})
