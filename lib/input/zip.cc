@@ -2,6 +2,8 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include <algorithm>
+
 #include "base/message.h"
 #include "input/stream.h"
 #include "keys/fault.h"
