@@ -4,6 +4,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/digits.h"
 #include "format/values.h"
 #include "keys/fault.h"
 
@@ -48,32 +49,22 @@ size_t digits_before_zeros(std::string_view text);
 Fault parse_integers(std::string_view text, Interval& values);
 
 inline constexpr size_t kLongestInteger = 20;
-// The digits of a number below 10^8, the first in the lowest byte.
-constexpr u64 spread_digits(u64 n) {
-  u64 digits = n / 10000 | n % 10000 << 32;
-  const u64 hundreds = (digits * 10486 >> 20) & 0x0000007f0000007f;
-  digits = hundreds | (digits - hundreds * 100) << 16;
-  const u64 tens = (digits * 103 >> 10) & 0x000f000f000f000f;
-  return tens | (digits - tens * 10) << 8;
-}
 
 // Returns the end of what it wrote; it may scribble on kLongestInteger + 8 bytes.
 inline char* format_integer(u128 value, char* out) {
-  constexpr u64 kEight = 100'000'000;
-  constexpr u64 kZeros = 0x3030303030303030;
+  constexpr u64 kEight = kEightDigits;
   auto n = static_cast<u64>(value);
   if (value < kIntegerZero) {
     *out++ = '-';
     n = -n;
   }
   const u64 top = n < kEight ? n : n < kEight * kEight ? n / kEight : n / kEight / kEight;
-  const u64 digits = spread_digits(top);
-  const unsigned leading = std::countr_zero(digits | u64{1} << 56) / 8;
-  store(out, (digits | kZeros) >> (8 * leading));
+  const u64 digits = eight_digits(top);
+  const unsigned leading = leading_zeros(digits);
+  store(out, digits >> (8 * leading));
   out += 8 - leading;
-  if (n >= kEight * kEight)
-    store(std::exchange(out, out + 8), spread_digits(n / kEight % kEight) | kZeros);
-  if (n >= kEight) store(std::exchange(out, out + 8), spread_digits(n % kEight) | kZeros);
+  if (n >= kEight * kEight) store(std::exchange(out, out + 8), eight_digits(n / kEight % kEight));
+  if (n >= kEight) store(std::exchange(out, out + 8), eight_digits(n % kEight));
   return out;
 }
 

@@ -299,6 +299,18 @@ void KeyList::take_integers(const Keys& keys) {
   apply_funnel();
 }
 
+void KeyList::spell_integers(const Keys& keys) {
+  const std::span wide(static_cast<const u64*>(keys.data()), keys.size());
+  grow(numerals_, 3 * keys.size());
+  if (keys.width() == 8 && (keys.form() == Keys::Form::unsigned_integers || !any_negative(wide)))
+    return kernels().spell_naturals(wide, numerals_.data(), texts_.data());
+  char* at = reinterpret_cast<char*>(numerals_.data());
+  for (size_t i = 0; i < keys.size(); ++i) {
+    char* const end = format_integer(integer_at(keys, i), at);
+    texts_[i] = {std::exchange(at, end), end};
+  }
+}
+
 void KeyList::read(const Keys& keys) {
   using Form = Keys::Form;
   const size_t size = keys.size();
@@ -312,18 +324,7 @@ void KeyList::read(const Keys& keys) {
       texts = texts_.data();
     }
     if (integers) {
-      numerals_.resize(size * kLongestInteger + 8);
-      char* at = numerals_.data();
-      const auto put = [&](size_t i, u128 value) {
-        char* const end = format_integer(value, at);
-        texts_[i] = {std::exchange(at, end), end};
-      };
-      const auto* const wide = static_cast<const u64*>(keys.data());
-      if (keys.width() == 8 && !any_negative({wide, size})) {
-        for (size_t i = 0; i < size; ++i) put(i, kIntegerZero + wide[i]);
-      } else {
-        for (size_t i = 0; i < size; ++i) put(i, integer_at(keys, i));
-      }
+      spell_integers(keys);
       if (keeps_numerals(scheme_.rule)) {
         start(size);
         view_.bytes = texts;

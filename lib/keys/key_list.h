@@ -95,6 +95,7 @@ class KeyList : Pinned {
   template <class Quick>
   void parse_values(std::span<const std::string_view> texts, Quick quick);
   void take_integers(const Keys& keys);
+  void spell_integers(const Keys& keys);
   void add_range(u32 item, Interval values);
   void apply_funnel();
   std::string_view lower(std::string_view text);
@@ -110,7 +111,7 @@ class KeyList : Pinned {
   std::vector<RangeKey> ranges_;
   std::vector<std::string_view> allowed_;
   Vector<std::string_view> texts_;
-  std::string numerals_;
+  Vector<u64> numerals_;
   std::string scratch_;
   StringPool pool_;
 };

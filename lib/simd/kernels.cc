@@ -30,6 +30,7 @@ constexpr Kernels kKernels = {
     .combine_bits = combine_bits,
     .find_bits = find_bits,
     .find_lines = find_lines,
+    .spell_naturals = spell_naturals,
     .lower_ascii = lower_ascii,
     .are_bare_names = are_bare_names,
     .find_dots = find_dots,

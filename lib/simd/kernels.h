@@ -52,6 +52,8 @@ struct Kernels {
   size_t (*find_bits)(std::span<const u64> words, u32* places);
   // Writes the offset of each line end. `ends` needs room for `text.size() + kTextPadding`.
   LineScan (*find_lines)(std::string_view text, LineEnds kind, u32* ends);
+  // Gives each its decimal text, which lies in `room`. That has three words for each.
+  void (*spell_naturals)(std::span<const u64> values, u64* room, std::string_view* texts);
   // Copies text with its ASCII capitals in lower case. It needs no padding.
   void (*lower_ascii)(std::string_view text, char* out);
   // Whether lines have only labels, of small letters, digits and "-_+=", with one dot between two

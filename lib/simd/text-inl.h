@@ -10,6 +10,7 @@
 
 #include <bit>
 
+#include "base/digits.h"
 #include "simd/kernels.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -85,6 +86,33 @@ inline LineScan find_lines(std::string_view text, LineEnds kind, u32* ends) {
     out = write_set_bits(found, at, out);
   }
   return {static_cast<size_t>(out - ends), unusual == 0};
+}
+
+// In groups of eight digits. The compiler makes vector code of the loop over all of them.
+template <unsigned kGroups>
+HWY_INLINE void spell_in_groups(std::span<const u64> values, u64* room, std::string_view* texts) {
+  for (size_t i = 0; i < values.size(); ++i) {
+    u64 left = values[i];
+    for (unsigned group = kGroups - 1; group != 0; --group, left /= kEightDigits)
+      room[kGroups * i + group] = left % kEightDigits;
+    room[kGroups * i] = left;
+  }
+  for (u64& group : std::span(room, kGroups * values.size())) group = eight_digits(group);
+  for (const u64 value : values) {
+    const unsigned empty = (kGroups > 1 && value < kEightDigits ? 1 : 0) +
+                           (kGroups > 2 && value < kEightDigits * kEightDigits ? 1 : 0);
+    const unsigned zeros = 8 * empty + leading_zeros(room[empty]);
+    *texts++ = {reinterpret_cast<const char*>(room) + zeros, 8 * kGroups - zeros};
+    room += kGroups;
+  }
+}
+
+inline void spell_naturals(std::span<const u64> values, u64* room, std::string_view* texts) {
+  u64 most = 0;
+  for (const u64 value : values) most = std::max(most, value);
+  if (most < kEightDigits) return spell_in_groups<1>(values, room, texts);
+  if (most < kEightDigits * kEightDigits) return spell_in_groups<2>(values, room, texts);
+  spell_in_groups<3>(values, room, texts);
 }
 
 // With the widest vectors that the text fills; the last one overlaps the one before.

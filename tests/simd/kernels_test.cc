@@ -39,6 +39,19 @@ bool scalar_probe(Pages pages, Geometry geometry, u64 hash, bool add) {
   return present;
 }
 
+TEST_P(EveryTarget, NaturalsAreSpelledInDecimal) {
+  std::vector<u64> values = {0};
+  for (u64 power = 1; values.back() != kMaxU64; power *= 10) {
+    values.insert(values.end(),
+                  {power - 1, power, random_() % power, power + random_() % power / 2});
+    if (power > kMaxU64 / 10) values.push_back(kMaxU64);
+    std::vector<u64> room(3 * values.size());
+    std::vector<std::string_view> texts(values.size());
+    simd_.spell_naturals(values, room.data(), texts.data());
+    for (size_t i = 0; i < values.size(); ++i) ASSERT_EQ(texts[i], std::to_string(values[i]));
+  }
+}
+
 TEST_P(EveryTarget, BloomBytesAndAnswersMatchTheDefinition) {
   for (unsigned shape = 0; shape < 2 * kMaxBloomLines; ++shape) {
     const unsigned lines = 1 + shape / 2;
