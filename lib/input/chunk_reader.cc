@@ -93,14 +93,17 @@ class ChunkReader::Source {
   // In a plain file, only the place of the cut is found here. The copying, which costs far more,
   // is left to the threads.
   bool skip_ahead(Chunk& chunk) {
-    if (!layers_.empty() || dialect_->form == Form::table || dialect_->form == Form::json_documents)
-      return false;
+    constexpr size_t kProbeBytes = 1024;
+    if (!layers_.empty() || dialect_->form == Form::json_documents) return false;
     const u64 start = file_.position() - raw_.held().size() - carry_.size();
     if (start + kChunkBytes >= file_.size()) return false;
-    std::array<char, 512> probe{};
+    std::array<char, kProbeBytes + kTextPadding> room{};
+    const std::span probe(room.data(), kProbeBytes);
     const u64 probed = start + kChunkBytes - probe.size();
     file_.file()->read_exactly(probed, probe.data(), probe.size());
-    const size_t cut = whole_lines({probe.data(), probe.size()}, *dialect_);
+    const size_t cut = dialect_->form == Form::table
+                           ? table_.find_sure_end(probe, dialect_->syntax())
+                           : whole_lines({probe.data(), probe.size()}, *dialect_);
     if (cut == 0) return false;
     chunk.file = file_.file();
     chunk.offset = start;

@@ -118,7 +118,9 @@ Fault Rows::cut(size_t record, unsigned field, std::string_view& cell) {
   const size_t to = scan_.record_ends()[record];
   if (from + field - 1 > to) return is_empty(stretch(from, to)) ? kNoKey : kNoField;
   cell = stretch(from + field - 1, from + field - 1);
-  if (const Fault fault = unquote(cell, syntax_.quotes, unquoted_)) return fault;
+  if (!is_tight(cell) || cell.front() == '"') {
+    if (const Fault fault = unquote(cell, syntax_.quotes, unquoted_)) return fault;
+  }
   if (cell.empty()) return is_empty(stretch(from, to)) ? kNoKey : nullptr;
   if (!dialect_->zeek_fields.empty()) return cell == "-" || cell == "(empty)" ? kNoKey : nullptr;
   if (rule_ == KeyRule::bytes) return nullptr;

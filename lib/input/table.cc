@@ -41,11 +41,12 @@ size_t TableScan::scan(std::string_view text, TableSyntax syntax, bool find_cell
   constexpr size_t kTile = 1024;  // Of blocks. Each looks at the one after it too.
   masks_.resize(4 * (std::min(blocks, kTile) + 1));
   if (find_cells) {
-    const size_t most = 4 * (std::min(text.size(), kMostCells) + 64);
+    const size_t most = 4 * (std::min(text.size(), kMostCells + 64 * kTile) + 64);
     cell_ends_.reserve(most);
     record_ends_.reserve(most);
   }
   const std::array wanted = {'"', delimiter, '\n', '\r'};
+  std::array<u64, kTile> outer_breaks;
 
   cells_ = 0;
   stragglers_.clear();
@@ -87,20 +88,42 @@ size_t TableScan::scan(std::string_view text, TableSyntax syntax, bool find_cell
         (closers << 1 | std::exchange(just_closed, closers >> 63)) & ~(breaks | mask[0] | mask[3]);
     for (; after != 0; after &= after - 1)
       stragglers_.push_back(64 * block + std::countr_zero(after));
-    u32* const cell_ends = cell_ends_.data<u32>();
-    u32* const record_ends = record_ends_.data<u32>();
-    size_t cells = cells_;
-    size_t records = records_;
-    for (u64 ends = breaks & ~inside; ends != 0; ends &= ends - 1) {
-      const unsigned bit = std::countr_zero(ends);
-      record_ends[records] = cells;
-      records += line_ends >> bit & 1;
-      cell_ends[cells++] = 64 * block + bit;
-    }
-    cells_ = cells;
-    records_ = records;
+    outer_breaks[block % kTile] = breaks & ~inside;
+    if (block % kTile == kTile - 1 || block == blocks - 1)
+      list_cells(text, 64 * (block - block % kTile), {outer_breaks.data(), block % kTile + 1},
+                 delimiter);
   }
   return whole;
+}
+
+// `ends` has a bit for each byte from `start` on.
+void TableScan::list_cells(std::string_view text, size_t start, std::span<const u64> ends,
+                           char delimiter) {
+  u32* const cell_ends = cell_ends_.data<u32>();
+  u32* const record_ends = record_ends_.data<u32>();
+  const size_t cells = cells_ + kernels().find_bits(ends, cell_ends + cells_);
+  size_t records = records_;
+  for (size_t cell = cells_; cell < cells; ++cell) {
+    record_ends[records] = cell;
+    records += text[cell_ends[cell] += start] != delimiter ? 1 : 0;
+  }
+  cells_ = cells;
+  records_ = records;
+}
+
+// A quote within a cell opens nothing, so the two readings mostly meet at the first quoted cell.
+size_t TableScan::find_sure_end(std::span<char> text, TableSyntax syntax) {
+  std::string_view all(text.data(), text.size());
+  if (all.ends_with('\r')) all.remove_suffix(1);
+  const size_t line_end = all.find('\n', 1);
+  if (line_end == kNowhere) return 0;
+  const auto end_after = [&, from = line_end - 1](char first) {
+    text[from] = first;
+    const size_t whole = scan(all.substr(from), syntax, /*find_cells=*/false);
+    return whole == 0 ? 0 : from + whole;
+  };
+  const size_t outside = end_after('\n');
+  return end_after('"') == outside ? outside : 0;
 }
 
 Fault unquote(std::string_view& cell, Quotes quotes, std::string& scratch) {

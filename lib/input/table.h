@@ -32,6 +32,10 @@ class TableScan {
   // Returns how many bytes are whole records. Without `find_cells`, that is all it finds.
   size_t scan(std::string_view text, TableSyntax syntax, bool find_cells = true);
 
+  // The end of a record in text from the middle of a table, if that is one whether or not the text
+  // starts within quotes. Else 0. It changes the text, which is padded likewise.
+  size_t find_sure_end(std::span<char> text, TableSyntax syntax);
+
   // Offsets of the bytes that end cells: delimiters and line ends outside quotes.
   std::span<const u32> cell_ends() const { return {cell_ends_.data<u32>(), cells_}; }
   // For each whole record, the index in cell_ends() of its last cell.
@@ -41,6 +45,8 @@ class TableScan {
   std::span<const u32> stragglers() const { return stragglers_; }
 
  private:
+  void list_cells(std::string_view text, size_t start, std::span<const u64> ends, char delimiter);
+
   std::vector<u32> stragglers_;
   std::vector<u64> masks_;
   Buffer cell_ends_;
