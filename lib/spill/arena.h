@@ -22,6 +22,14 @@ class Arena {
     return blocks_.back().data() + std::exchange(used_, used_ + size);
   }
 
+  // Ends all that it has handed out, and keeps one block of the usual size.
+  void clear() {
+    if (!blocks_.empty())
+      blocks_.erase(blocks_.begin(),
+                    blocks_.end() - (blocks_.back().size() <= kHugePageBytes ? 1 : 0));
+    used_ = 0;
+  }
+
  private:
   std::vector<Buffer> blocks_;
   size_t used_ = 0;

@@ -41,7 +41,8 @@ void KeyCounts::clear() {
   }
   mask_ = count - 1;
   size_ = 0;
-  if (std::exchange(long_bytes_, 0) != 0) long_keys_ = Arena();
+  long_bytes_ = 0;
+  long_keys_.clear();
 }
 
 }  // namespace bitsieve

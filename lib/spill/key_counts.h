@@ -17,6 +17,7 @@ class KeyCounts {
   // Grows if need be. False if that would pass the memory; with `anyway`, it does so.
   bool make_room(bool anyway = false);
 
+  u64 size() const { return size_; }
   void expect(u64 hash) const { prefetch(slots() + (hash & mask_)); }
 
   void add(u64 hash, std::string_view key, u64 count) {

@@ -85,15 +85,14 @@ void Partitioner::Lane::renew(size_t part, size_t at_least) {
 }
 
 void Partitioner::Lane::add_sized(std::span<const u8> record) {
-  const size_t part = (load<u64>(record.data()) - owner_.options_.first_key) >> owner_.shift_;
-  if (record.size() > owner_.slab_bytes_) {
-    slabs_[part].full.push_back(owner_.disk_.keep(record.data(), record.size()));
-    slabs_[part].full_bytes += record.size();
+  const u64 key = load<u64>(record.data());
+  if (u8* const room = make_room(key, record.size())) {
+    std::ranges::copy(record, room);
     return;
   }
-  Cursor& cursor = cursors_[part];
-  if (static_cast<size_t>(cursor.end - cursor.at) < record.size()) renew(part, record.size());
-  cursor.at = std::copy(record.begin(), record.end(), cursor.at);
+  Slabs& slabs = slabs_[part_of(key)];
+  slabs.full.push_back(owner_.disk_.keep(record.data(), record.size()));
+  slabs.full_bytes += record.size();
 }
 
 u64 Part::first_key() const {

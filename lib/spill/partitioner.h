@@ -93,6 +93,15 @@ class Partitioner {
 
     // One record, of any size.
     void add_sized(std::span<const u8> record);
+    // Where the caller writes such a record itself. Null if it is too large for that.
+    u8* make_room(u64 key, size_t size) {
+      const size_t part = part_of(key);
+      Cursor& cursor = cursors_[part];
+      if (size > owner_.slab_bytes_) return nullptr;
+      if (static_cast<size_t>(cursor.end - cursor.at) < size) renew(part, size);
+      prefetch(cursor.at + 2 * kLineBytes);
+      return std::exchange(cursor.at, cursor.at + size);
+    }
 
    private:
     friend class Part;
@@ -108,6 +117,7 @@ class Partitioner {
       std::vector<Extent> full;
     };
 
+    size_t part_of(u64 key) const { return (key - owner_.options_.first_key) >> owner_.shift_; }
     void renew(size_t part, size_t at_least = 0);
 
     Partitioner& owner_;

@@ -22,12 +22,19 @@ constexpr u64 kLargestTable = 64 * kMiB;
 // A longer key goes to the partitioner at once, instead of being copied to the table first.
 constexpr size_t kLongKey = kMiB;
 
+// A table that is full after so few repeats is passed by for a while.
+constexpr u64 kKeysForRepeat = 8;
+
 // A record is this, then the key and its padding.
 struct Counted {
+  static constexpr u64 kMostCount = (1 << 29) - 1;
+
   u64 hash;
   u32 record_bytes;
-  u32 key_bytes;
-  u64 count;
+  u32 padding : 3;
+  u32 count : 29;
+
+  size_t key_bytes() const { return record_bytes - sizeof(Counted) - padding; }
 };
 
 bool ranks_before(const KeyCount& a, const KeyCount& b) {
@@ -74,7 +81,10 @@ class alignas(kLineBytes) Counter {
         leaders_(n, budget.of(share::kLeaders) / budget.threads) {}
 
   [[gnu::flatten]] void count(const KeyView& keys, Partitioner::Lane& lane) {
-    if (!table_.make_room()) empty_into(lane);
+    if (!table_.make_room()) {
+      if (taken_ - table_.size() < taken_ / kKeysForRepeat) to_pass_by_ = 16 * table_.size();
+      empty_into(lane);
+    }
     std::array<u128, kBatchKeys> values;
     std::array<u64, kBatchKeys> hashes;
     const auto key = [&](size_t i) {
@@ -87,22 +97,29 @@ class alignas(kLineBytes) Counter {
       if (keys.bytes == nullptr) values[i] = keys.value(i);
       hashes[i] = hash_bytes(key(i), seed_);
     }
+    if (to_pass_by_ > keys.size) {
+      to_pass_by_ -= keys.size;
+      for (size_t i = 0; i < keys.size; ++i) put(lane, hashes[i], key(i), 1);
+      return;
+    }
+    to_pass_by_ = 0;
+    taken_ += keys.size;
     with_prefetch(
         keys.size, kLinesAhead / 2, [&](size_t i) { table_.expect(hashes[i]); },
         [&](size_t i) {
-          if (key(i).size() <= kLongKey) [[likely]]
-            return table_.add(hashes[i], key(i), 1);
-          has_long_keys_ = true;
-          Buffer record;
-          put(lane, hashes[i], key(i), 1, record);
+          key(i).size() <= kLongKey ? table_.add(hashes[i], key(i), 1)
+                                    : put(lane, hashes[i], key(i), 1);
         });
   }
 
   [[gnu::noinline]] void empty_into(Partitioner::Lane& lane) {
-    Buffer record;
-    table_.each(
-        [&](u64 hash, std::string_view key, u64 count) { put(lane, hash, key, count, record); });
+    table_.each([&](u64 hash, std::string_view key, u64 count) {
+      for (; count > Counted::kMostCount; count -= Counted::kMostCount)
+        put(lane, hash, key, Counted::kMostCount);
+      put(lane, hash, key, count);
+    });
     table_.clear();
+    taken_ = 0;
   }
 
   void add_up(const Part& part, u64 split_memory) {
@@ -117,7 +134,7 @@ class alignas(kLineBytes) Counter {
         }
         const auto head = load<Counted>(&run[at]);
         table_.add(head.hash,
-                   {reinterpret_cast<const char*>(run.data()) + at + sizeof head, head.key_bytes},
+                   {reinterpret_cast<const char*>(run.data()) + at + sizeof head, head.key_bytes()},
                    head.count);
         at += head.record_bytes;
       }
@@ -135,12 +152,17 @@ class alignas(kLineBytes) Counter {
   std::vector<KeyCount>& leaders() { return leaders_.keys(); }
 
  private:
-  static void put(Partitioner::Lane& lane, u64 hash, std::string_view key, u64 count,
-                  Buffer& record) {
+  void put(Partitioner::Lane& lane, u64 hash, std::string_view key, u32 count) {
     const auto size = static_cast<u32>(sizeof(Counted) + round_up(key.size(), 8));
-    if (record.size() < size) record.reserve(size);
-    store(record.data(), Counted{hash, size, static_cast<u32>(key.size()), count});
-    std::ranges::copy(key, record.data() + sizeof(Counted));
+    const auto write = [&](u8* record) {
+      store(record, Counted{hash, size, static_cast<u32>(-key.size() % 8), count});
+      std::ranges::copy(key, record + sizeof(Counted));
+    };
+    if (u8* const room = lane.make_room(hash, size)) [[likely]]
+      return write(room);
+    has_long_keys_ |= key.size() > kLongKey;
+    const Buffer record(size);
+    write(record.data());
     lane.add_sized({record.data(), size});
   }
 
@@ -157,6 +179,8 @@ class alignas(kLineBytes) Counter {
   u64 share_;
   KeyCounts table_;
   Leaders leaders_;
+  u64 taken_ = 0;  // By the table, since it was empty.
+  u64 to_pass_by_ = 0;
   bool has_long_keys_ = false;
 };
 

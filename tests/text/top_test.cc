@@ -32,6 +32,20 @@ TEST(Top, CountsExactlyInAnyBudget) {
   }
 }
 
+TEST(Top, CountsRepeatsThatComeAfterManyDistinctKeys) {
+  const Scratch dir;
+  std::string text;
+  for (int i = 0; i < 1'500'000; ++i)
+    text += (i > 400'000 && i % 500 == 0 ? "late" : std::to_string(i % 1'499'999)) + "\n";
+  write_file(dir / "in", text);
+  const Top result =
+      top({.files = {dir / "in"}}, 3, KeyRule::text, {.memory = kMinMemory, .temp_dir = dir / ""});
+  std::string found;
+  for (const KeyCount& each : result.keys)
+    found += each.key + "=" + std::to_string(each.count) + " ";
+  EXPECT_EQ(found, "late=2199 0=2 1=1 ");
+}
+
 }  // namespace
 
 }  // namespace bitsieve
