@@ -81,9 +81,16 @@ def test_a_failed_job_keeps_the_old_file(spark):
     assert os.listdir() == ["f"]
 
 
-def test_a_column_filters_by_a_file(spark):
+@pytest.mark.parametrize("as_before_4_1", [False, True])
+def test_a_column_filters_by_a_file(spark, monkeypatch, as_before_4_1):
+    if as_before_4_1:
+        monkeypatch.delattr("pyspark.sql.functions.arrow_udf", raising=False)
     bitsieve.build("f", [2**62 + 1, 7], key="int", fpr=1e-9)
     df = spark.createDataFrame([(2**62 + 1,), (2**62,), (None,), (7,)], "k long")
     present = bitsieve.spark.contains("f", "k")
     assert [row.k for row in df.where(present).collect()] == [2**62 + 1, 7]
     assert [row.k for row in df.where(~present).collect()] == [2**62]
+    bitsieve.build("g", [b"\xff", "7"], key="bytes", fpr=1e-9)
+    df = spark.sql("values (x'ff', '7', 7), (null, null, null), (x'fe', '8', 8)").coalesce(1)
+    answers = df.select(*(bitsieve.spark.contains("g", name) for name in df.columns)).collect()
+    assert [set(row) for row in answers] == [{True}, {None}, {False}]

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 import numpy
+import pandas
 import pyarrow
-from pyspark.sql import Column, DataFrame
-from pyspark.sql.functions import arrow_udf  # type: ignore[attr-defined]
+from pyspark.sql import Column, DataFrame, functions
 
 from . import _core, _filter
 from ._types import Info, Path, make_info
@@ -29,12 +29,11 @@ class _Count(NamedTuple):
 
 def _rows(pending: list[bytes], slices: int) -> pyarrow.RecordBatch:
     """Groups hashes into rows of (slice, many hashes), so that Spark shuffles few rows."""
-    hashes = numpy.frombuffer(b"".join(pending), dtype=numpy.uint64)
-    owners = hashes.view(numpy.uint16)[3::4] // numpy.uint32((1 << 16) // slices)
-    order = numpy.argsort(owners.astype(numpy.uint16), kind="stable")
-    ends = numpy.cumsum(numpy.bincount(owners, minlength=slices))
+    hashes = numpy.frombuffer(bytearray().join(pending), dtype=numpy.uint64)
+    hashes.sort()
+    firsts = numpy.array([(index << 64) // slices for index in range(1, slices)], numpy.uint64)
     indexes, blobs = [], []
-    for index, group in enumerate(numpy.split(hashes[order], ends[:-1])):
+    for index, group in enumerate(numpy.split(hashes, hashes.searchsorted(firsts))):
         for at in range(0, len(group), _HASHES_IN_A_ROW):
             indexes.append(index)
             blobs.append(group[at : at + _HASHES_IN_A_ROW].tobytes())
@@ -140,5 +139,18 @@ def contains(path: Path, column: str | Column) -> Column:
         nulls = keys.is_null().to_numpy(zero_copy_only=False)
         return pyarrow.array(_mapped(*source).contains_many(keys), mask=nulls)
 
-    answers: Column = arrow_udf(look_up, "boolean")(column)
+    def look_up_series(keys: pandas.Series, texts: pandas.Series) -> pandas.Series:
+        exact = texts if keys.dtype.kind == "f" and texts.notna().any() else keys
+        return pandas.Series(_mapped(*source).contains_many(exact), dtype="boolean").mask(
+            keys.isna().to_numpy()
+        )
+
+    key = functions.col(column) if isinstance(column, str) else column
+    answers: Column
+    if hasattr(functions, "arrow_udf"):
+        answers = functions.arrow_udf(look_up, "boolean")(key)
+    else:
+        # Before Spark 4.1 the keys pass through pandas, where a null makes floats of integers.
+        wide = functions.when(functions.typeof(key) == "bigint", key.cast("string"))
+        answers = functions.pandas_udf(look_up_series, "boolean")(key, wide)
     return answers
