@@ -116,6 +116,23 @@ def test_every_command_has_help_with_an_example():
     assert "false positive drops a new line" in " ".join(run("dedup -h").split())
 
 
+def test_the_bare_command_lists_the_commands():
+    assert shell("bitsieve 2>&1 > out || echo $?") == run("--help") + "2\n"
+    assert content("out") == b""
+
+
+@pytest.mark.parametrize("words", ["build -o f", "create f", "dedup f"])
+def test_the_help_has_each_commands_own_defaults(words):
+    run(words, ["key"])
+    helped = " ".join(run(f"{words.split()[0]} --help").split())
+    kind, rate, rule = (
+        re.search(rf"--{name} \S+ .*?default ([\w-]+)", helped)[1]
+        for name in ("kind", "fpr", "key")
+    )
+    made = info("f")
+    assert (made["kind"], made["fpr_target"], made["key_rule"]) == (kind, float(rate), rule)
+
+
 def test_mistakes_get_a_suggestion():
     assert "did you mean build?" in fails("biuld")
     assert "did you mean --capacity?" in fails("build --capasity=5")

@@ -82,16 +82,23 @@ def test_the_manual_page_completions_and_magic_work(prefix):
     manual = shell(f"groff -man -ww -Tascii -P-cbu {share}/man/man1/bitsieve.1 2>&1")
     assert "--bits-per-key" in manual
     assert "warning" not in manual
+    choices = re.findall(r"--(?:kind|key) (\S+\|\S+)", shell("bitsieve build --help"))
+    terms = "|".join([*choices, "TMPDIR|BITSIEVE_SIMD|0|1|2|3"]).split("|")
+    assert len(terms) == 23
+    assert set(terms) <= set(re.findall(r"^ {7}(\w+)", manual.split("\nKINDS")[1], re.MULTILINE))
     source = f"source {share}/bash-completion/completions/bitsieve"
     complete = "COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _bitsieve; echo ${COMPREPLY[*]}"
     for typed, offered in (
         ("ins", "inspect install"),
         ("build --ca", "--capacity"),
         ("build --kind c", "classic counting"),
+        ("build --key = h", "hex host"),
+        ("merge --op =", "union intersect subtract xor"),
     ):
         assert shell(f"{source}; COMP_WORDS=(bitsieve {typed}); {complete}") == offered + "\n"
     zsh = f"zsh {OUTSIDE.parent}/complete.zsh {share}/zsh/vendor-completions"
     assert "--capacity" in shell(f"{zsh} 'bitsieve build --ca'")
+    assert "--key=domain" in shell(f"{zsh} 'bitsieve build --key=do'")
     shell("echo 1 | bitsieve build --kind tally -o f")
     assert shell(f"file -b -m {share}/bitsieve/bitsieve.magic f") == "Bitsieve tally, format 1\n"
 

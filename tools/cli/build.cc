@@ -33,11 +33,14 @@ Command build_command() {
           "-o FILE [INPUT...]",
           "Make a file from keys",
           "It sizes itself for the distinct keys, within the memory budget whatever its size. The "
-          "same keys and options give the same bytes. The key rule is text (trimmed UTF-8) unless "
-          "--key says otherwise, and int for the exact kinds.",
+          "same keys and options give the same bytes.",
           "bitsieve build -o words.bsf /usr/share/dict/words",
           {{kOutput},
-           shape_options(),
+           reworded(shape_options(),
+                    {{"kind",
+                      "default bloom; ranges for ip and uuid, static for domain or --labels, and "
+                      "bitmap with --range"},
+                     {"seed", "the hash's seed; default 0, with a salt from the keys"}}),
            {{"labels", 0, "", "also store which inputs hold each key, for `bitsieve which`"},
             kMeta,
             kExcept,

@@ -116,6 +116,11 @@ void print(std::string_view text) {
   }
 }
 
+void print_aside(std::string_view text) {
+  clear_progress();
+  write_all(STDERR_FILENO, text);
+}
+
 void say(std::string_view message) {
   bar().clear();
   write_all(STDERR_FILENO, "bitsieve: " + std::string(message) + "\n");

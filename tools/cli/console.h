@@ -14,6 +14,8 @@ struct ClosedPipe {};
 
 // Unbuffered: a caller collects what belongs together.
 void print(std::string_view text);
+// To standard error.
+void print_aside(std::string_view text);
 // One line on standard error, after the program's name.
 void say(std::string_view message);
 // As on the command line.

@@ -68,16 +68,21 @@ int run(const Arguments& args) {
 }  // namespace
 
 Command dedup_command() {
-  return {"dedup",
-          "FILE [INPUT...]",
-          "Print the lines not seen before, and remember them",
-          "It creates FILE if need be, at a rate of 1e-8 and with the key rule bytes. A false "
-          "positive drops a new line at that rate. A crash may repeat lines and never drops one, "
-          "and two processes that share FILE never print the same key. A line counts as printed "
-          "once it is written, whether or not its reader survives.",
-          "bitsieve dedup seen.bsf today.log",
-          {shape_options(), input_options(), resource_options()},
-          run};
+  return {
+      "dedup",
+      "FILE [INPUT...]",
+      "Print the lines not seen before, and remember them",
+      "It creates FILE if need be, at a rate of 1e-8 and with the key rule bytes. A false "
+      "positive drops a new line at that rate. A crash may repeat lines and never drops one, "
+      "and two processes that share FILE never print the same key. A line counts as printed "
+      "once it is written, whether or not its reader survives.",
+      "bitsieve dedup seen.bsf today.log",
+      {reworded(shape_options(),
+                {{"kind", "default bloom, and bitmap with --range"},
+                 {"fpr", "the false-positive rate; default 1e-8"},
+                 {"key", "which spellings are one key; default bytes, and int for an exact kind"}}),
+       input_options(), resource_options()},
+      run};
 }
 
 }  // namespace cli

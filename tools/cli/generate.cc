@@ -3,6 +3,7 @@
 #include "console.h"
 #include "help.h"
 #include "options.h"
+#include "terms.h"
 
 namespace cli {
 namespace {
@@ -35,6 +36,11 @@ std::string manual_page() {
     }
     page += ".PP\nExample:\n.B \"" + roff(command.example) + "\"\n";
   }
+  for (const auto& [title, preface, terms] : sections()) {
+    page += ".SH " + roff(title) + "\n" + (preface.empty() ? "" : roff(preface) + "\n");
+    for (const Term& term : terms)
+      page += ".TP\n.B " + roff(term.name) + "\n" + roff(term.meaning) + "\n";
+  }
   return page;
 }
 
@@ -63,11 +69,18 @@ std::string bash_completions() {
     if (!choices(command.operands).empty())
       cases += "    " + name + ":*) words='" + choices(command.operands) + "' ;;\n";
   }
-  return "_bitsieve() {\n  local word=${COMP_WORDS[COMP_CWORD]} words=\n  case "
-         "${COMP_WORDS[1]}:${COMP_WORDS[COMP_CWORD-1]}:$word in\n" +
-         cases + "  esac\n  ((COMP_CWORD == 1)) && words='" + names +
-         "'\n  COMPREPLY=($(compgen -W \"$words\" -- \"$word\"))\n}\ncomplete -o default -F "
-         "_bitsieve bitsieve\n";
+  // Bash makes three words of --key=text.
+  return R"(_bitsieve() {
+  local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD-1]} words=
+  [[ $before == = ]] && before=${COMP_WORDS[COMP_CWORD-2]}
+  [[ $word == = ]] && word=
+  case ${COMP_WORDS[1]}:$before:$word in
+)" + cases +
+         "  esac\n  ((COMP_CWORD == 1)) && words='" + names + R"('
+  COMPREPLY=($(compgen -W "$words" -- "$word"))
+}
+complete -o default -F _bitsieve bitsieve
+)";
 }
 
 std::string zsh_word(std::string_view text) {
@@ -90,7 +103,8 @@ std::string zsh_completions() {
       const std::string rest = "[" + replaced(option.help, "[]:", "\\") + "]" +
                                (option.value.empty() ? "" : ":value:" + action);
       const std::string repeats = option.repeats ? "*" : "";
-      cases += " \\\n    " + zsh_word(repeats + "--" + std::string(option.name) + rest);
+      cases += " \\\n    " + zsh_word(repeats + "--" + std::string(option.name) +
+                                      (option.value.empty() ? "" : "=") + rest);
       if (option.letter != 0) cases += " " + zsh_word(repeats + "-" + option.letter + rest);
     }
     cases += choices(command.operands).empty()

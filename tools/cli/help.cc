@@ -31,8 +31,11 @@ std::string general_help() {
   for (const Command& command : commands())
     text += hanging("  " + std::string(command.name), command.summary, 12);
   return text + "\n" + hanging("", kOverview, 0) + "\nExample:\n  " +
-         std::string(commands().front().example) +
-         "\n\n`bitsieve COMMAND --help` has the options; `bitsieve --version` the version.\n";
+         std::string(commands().front().example) + "\n\n" +
+         hanging("",
+                 "`bitsieve COMMAND --help` has the options, and `man bitsieve` also the kinds, "
+                 "the key rules and the exit status.",
+                 0);
 }
 
 std::string command_help(const Command& command) {

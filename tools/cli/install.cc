@@ -23,7 +23,8 @@ Command install_command() {
           "It refuses while FILE has live writers.",
           "bitsieve install --min-keys 1M download.bsf live.bsf",
           {{{"expect", 0, "ID", "fail, and keep the old file, unless NEW has this content id"},
-            kMinKeys,
+            {kMinKeys.name, 0, kMinKeys.value,
+             "fail, and keep the old file, with fewer keys; default 0"},
             kNewKeyRule},
            resource_options()},
           run};

@@ -11,7 +11,10 @@ namespace cli {
 namespace {
 
 int dispatch(std::vector<std::string> words) {
-  if (words.empty()) usage_error("no command given; see `bitsieve --help`");
+  if (words.empty()) {
+    print_aside(general_help());
+    return kTrouble;
+  }
   if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
   const std::string& name = words.front();
   if (name == "--help" || name == "-h" || name == "help" || name == "--version") {

@@ -22,13 +22,13 @@ Options shape_options() {
   static const std::string kHashes = choices(bitsieve::hashes());
   return {
       {"kind", 0, kKinds,
-       "default bloom; ranges for ip and uuid, and static for domain or --labels"},
+       "default bloom; ranges for ip and uuid, static for domain, and bitmap with --range"},
       {"fpr", 0, "RATE", "the false-positive rate; default 1e-4, and 1e-9 with --key domain"},
       {"capacity", 0, "N", "distinct keys to make room for, as 10000000, 1e7 or 10M"},
       {"range", 0, "A..B", "the values of a bitmap or tally, ends included"},
       {"like", 0, "FILE", "take the kind, size, hash, seed, salt and key rule of this file"},
       kKeyRule,
-      {"seed", 0, "N", "the hash's seed; default 0, with a salt from the keys"},
+      {"seed", 0, "N", "the hash's seed; default 0"},
       {"bits-per-key", 0, "BITS", "size a classic filter by this instead of --fpr"},
       {"probes", 0, "K", "the bits that a key sets in a classic filter"},
       {"hash", 0, kHashes, "a classic filter's hash; default xxh3"},
@@ -57,6 +57,13 @@ Options resource_options() {
       {"threads", 0, "N", "default: the processors that this process may use"},
       {"temp-dir", 0, "DIR", "where to spill; default beside the filter"},
   };
+}
+
+Options reworded(Options options, const std::map<std::string_view, std::string_view>& helps) {
+  for (Option& option : options) {
+    if (helps.contains(option.name)) option.help = helps.at(option.name);
+  }
+  return options;
 }
 
 std::optional<std::uint64_t> Named::count(const std::string& name) const {

@@ -10,15 +10,17 @@ namespace cli {
 inline constexpr Option kOutput = {"output", 'o', "FILE",
                                    "the file to write; it is replaced in one step"};
 inline constexpr Option kJson = {"json", 0, "", "print JSON"};
-inline constexpr Option kKeyRule = {"key", 0, "text|bytes|fold|int|ip|hex|domain|host|email|uuid",
-                                    "which spellings are one key"};
+inline constexpr Option kKeyRule = {
+    "key", 0, "text|bytes|fold|int|ip|hex|domain|host|email|uuid",
+    "which spellings are one key; default text, and int for an exact kind"};
 inline constexpr Option kNewKeyRule = {
     kKeyRule.name, 0, kKeyRule.value,
     "the new file's key rule, to replace a file that has another"};
 inline constexpr Option kFunnel = {"funnel", 0, "utf8|utf16|bytes|int|long",
                                    "how another system turns a key into bytes"};
 inline constexpr Option kMinKeys = {
-    "min-keys", 0, "N", "fail, and keep the old file, with fewer distinct keys; 0 takes none"};
+    "min-keys", 0, "N",
+    "fail, and keep the old file, with fewer distinct keys; default 1, and 0 with --like"};
 inline constexpr Option kMinCount = {
     "min-count", 0, "N", "with --key hex: take only the HEX:count lines with at least this count"};
 inline constexpr Option kExcept = {"except", 0, "FILE",
@@ -34,6 +36,9 @@ inline constexpr Option kExpression = {"expression", 'e', "KEY",
 Options shape_options();
 Options input_options();
 Options resource_options();
+
+// With other help for some, by name, where a command has defaults of its own.
+Options reworded(Options options, const std::map<std::string_view, std::string_view>& helps);
 
 // The words that the library turns into its own options.
 class Named final : public bitsieve::NamedOptions {

@@ -85,7 +85,7 @@ std::string segment_rows(const Info& info) {
   for (std::size_t i = 0; i < info.segments.size(); ++i) {
     const bitsieve::SegmentInfo& segment = info.segments[i];
     std::string facts = grouped(segment.keys) + " keys, ";
-    if (facts_of(info.kind).in_place) facts += percent(segment.fill) + " full, ";
+    if (facts_of(info.kind).in_place) facts += percent(segment.fill) + " set, ";
     if (has_probes(info)) facts += "k " + std::to_string(segment.k) + ", ";
     facts += is_exact(info.kind) ? segment.range : "rate " + short_number(segment.fpr_now);
     if (info.segments.size() > 1) text += row("segment " + std::to_string(i), facts);
@@ -123,14 +123,16 @@ std::string describe_file(const std::string& name, const Info& info) {
                    : ""));
   if (info.exceptions != 0) text += row("exceptions", grouped(info.exceptions));
   if (info.stuck_counters)
-    text += row("stuck", grouped(*info.stuck_counters) + " counters are full and stay so");
+    text +=
+        row("stuck", grouped(*info.stuck_counters) + " counters are at their maximum and stay so");
   if (!is_exact(info.kind)) {
     text +=
         row("rate", short_number(info.fpr_now) + " now, target " + short_number(info.fpr_target) +
                         (info.fpr_now > 1.1 * info.fpr_target ? "; ABOVE ITS TARGET" : ""));
   }
   text += size_rows(info);
-  if (facts_of(info.kind).in_place) text += row("fill", percent(info.fill));
+  if (facts_of(info.kind).in_place)
+    text += row("set", percent(info.fill) + " of the " + std::string(facts_of(info.kind).cells));
   return text + segment_rows(info) + annotation_rows(info) +
          row("not checked", "the pages themselves; `bitsieve verify` reads them");
 }

@@ -79,13 +79,13 @@ void draw_strip(Canvas& canvas, const std::vector<double>& strip, double base, d
 
 double draw_segments(Canvas& canvas, const Info& info, double top) {
   constexpr double kHeight = 36;
-  canvas.text(kLeft, top, "Fill, from the start of each segment to its end", "start",
+  canvas.text(kLeft, top, "Cells set, from the start of each segment to its end", "start",
               "font-weight='bold'");
   for (std::size_t i = 0; i < info.segments.size(); ++i, top += kHeight + 28) {
     const bitsieve::SegmentInfo& segment = info.segments[i];
     canvas.text(kLeft, top + 22,
                 "segment " + std::to_string(i) + ": " + grouped(segment.keys) + " keys in " +
-                    grouped(segment.pages) + " pages, " + percent(segment.fill) + " full  " +
+                    grouped(segment.pages) + " pages, " + percent(segment.fill) + " set  " +
                     segment.range);
     const double base = top + 28 + kHeight;
     draw_strip(canvas, segment.strip, base, kHeight);

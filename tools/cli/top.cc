@@ -23,16 +23,17 @@ int run(const Arguments& args) {
 }  // namespace
 
 Command top_command() {
-  return {"top",
-          "[INPUT...]",
-          "Print the most frequent keys, exactly, as COUNT<TAB>KEY",
-          "Ties are in byte order. It keeps to the memory budget however many keys are distinct, "
-          "and spills to TMPDIR or /var/tmp unless --temp-dir says otherwise.",
-          "bitsieve top -n 10 -f 1 access.log",
-          {{{"lines", 'n', "N", "how many keys to print; default 10"}, kKeyRule},
-           input_options(),
-           resource_options()},
-          run};
+  return {
+      "top",
+      "[INPUT...]",
+      "Print the most frequent keys, exactly, as COUNT<TAB>KEY",
+      "Ties are in byte order. It keeps to the memory budget however many keys are distinct.",
+      "bitsieve top -n 10 -f 1 access.log",
+      {{{"lines", 'n', "N", "how many keys to print; default 10"}},
+       reworded({kKeyRule}, {{"key", "which spellings are one key; default text"}}),
+       input_options(),
+       reworded(resource_options(), {{"temp-dir", "where to spill; default TMPDIR, or /var/tmp"}})},
+      run};
 }
 
 }  // namespace cli
