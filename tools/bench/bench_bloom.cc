@@ -71,8 +71,11 @@ void contest(const Workload& work, const std::string& label) {
   report(label + " bits",
          {8 * static_cast<double>(info.file_bytes) / static_cast<double>(work.held),
           peer.bits_per_key});
-  report(label + " insert", race(work.held, {[&] { build<Key>(work, shape); }, peer.insert},
-                                 work.held > 100'000'000 ? 1 : 3));
+  const bitsieve::Bloom sized{.capacity = work.held, .fpr = work.fpr};
+  report(label + " insert",
+         race(work.held,
+              {[&] { build<Key>(work, shape); }, peer.insert, [&] { build<Key>(work, sized, 2); }},
+              work.held > 100'000'000 ? 1 : 3));
 }
 
 void classic() {

@@ -104,11 +104,11 @@ Peer best_peer(const Workload& work, double most_bits) {
 }
 
 template <class Key>
-bitsieve::Info build(const Workload& work, const bitsieve::Shape& shape) {
+bitsieve::Info build(const Workload& work, const bitsieve::Shape& shape, unsigned threads = 1) {
   bitsieve::Builder builder(
       kFile, shape,
       {.key = std::is_integral_v<Key> ? bitsieve::KeyRule::integer : bitsieve::KeyRule::bytes,
-       .threads = 1});
+       .threads = threads});
   add_all<Key>(work.held, [&](const auto& keys) { builder.add(keys); });
   return builder.commit();
 }
