@@ -3,6 +3,7 @@
 #include "base/count.h"
 #include "base/pipeline.h"
 #include "cells/cell_math.h"
+#include "sets/algebra.h"
 #include "simd/kernels.h"
 
 namespace bitsieve {
@@ -70,15 +71,9 @@ Overlap count_overlap(const BitFeed& a, const BitFeed& b, u64 first, u64 end, bo
 }
 
 Comparison from_sizes(u64 a, u64 b, u64 both, bool exact) {
-  const u64 either = a + b - both;
-  return {to_count(a),
-          to_count(b),
-          to_count(either),
-          to_count(both),
-          to_count(a - both),
-          to_count(b - both),
-          0,
-          exact};
+  Comparison result = compare_parts(WideCount(a - both), WideCount(b - both), WideCount(both));
+  result.exact = exact;
+  return result;
 }
 
 }  // namespace bitsieve

@@ -1,6 +1,7 @@
 #include <bitsieve/writer.h>
 
 #include "input/stream.h"
+#include "keys/ascii.h"
 #include "keys/fault.h"
 #include "kinds/describe.h"
 #include "kinds/table.h"

@@ -1,4 +1,5 @@
 #include "input/batch.h"
+#include "keys/ascii.h"
 
 #include <algorithm>
 

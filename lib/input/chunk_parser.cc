@@ -5,6 +5,7 @@
 #include "input/fields.h"
 #include "input/json_cutter.h"
 #include "input/wrong_rule.h"
+#include "keys/ascii.h"
 #include "keys/name_line.h"
 
 namespace bitsieve {

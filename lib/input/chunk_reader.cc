@@ -9,6 +9,7 @@
 #include "input/json_cutter.h"
 #include "input/sample.h"
 #include "input/table.h"
+#include "keys/ascii.h"
 
 namespace bitsieve {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "base/message.h"
 #include "keys/address.h"
+#include "keys/ascii.h"
 #include "keys/digest.h"
 
 namespace bitsieve {

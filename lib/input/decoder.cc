@@ -6,6 +6,7 @@
 
 #include "base/message.h"
 #include "input/stream.h"
+#include "keys/ascii.h"
 #include "keys/fault.h"
 
 namespace bitsieve {

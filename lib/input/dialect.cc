@@ -10,6 +10,7 @@
 #include "input/json_cutter.h"
 #include "input/sample.h"
 #include "input/survey.h"
+#include "keys/ascii.h"
 #include "keys/integer.h"
 #include "keys/name_line.h"
 #include "keys/unicode.h"

@@ -6,6 +6,7 @@
 #include "input/dialect.h"
 #include "input/sample.h"
 #include "keys/address.h"
+#include "keys/ascii.h"
 #include "keys/unicode.h"
 
 namespace bitsieve {

@@ -7,6 +7,7 @@
 #include "input/json_cutter.h"
 #include "input/sample.h"
 #include "keys/address.h"
+#include "keys/ascii.h"
 #include "keys/digest.h"
 #include "keys/email.h"
 #include "keys/integer.h"

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "input/json_cutter.h"
+#include "keys/ascii.h"
 #include "keys/unicode.h"
 #include "simd/kernels.h"
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/numbers.h"
 #include "keys/fault.h"
 
 namespace bitsieve {

@@ -1,5 +1,6 @@
 #include "input/json_cutter.h"
 
+#include "keys/ascii.h"
 #include "keys/fault.h"
 
 namespace bitsieve {

@@ -4,6 +4,7 @@
 
 #include "base/message.h"
 #include "input/fields.h"
+#include "keys/ascii.h"
 #include "keys/integer.h"
 
 namespace bitsieve {

@@ -1,5 +1,6 @@
 #include "input/sample.h"
 
+#include "keys/ascii.h"
 #include "keys/unicode.h"
 #include "simd/kernels.h"
 

@@ -21,7 +21,6 @@ class Sample {
 
   // With kTextPadding readable bytes after it. It ends with a line end if the input ends there.
   std::string_view text() const;
-  bool is_whole() const { return whole_; }
   bool is_paused() const { return !whole_ && source_.held().size() < wanted_; }
 
  private:

@@ -7,6 +7,7 @@
 #include "base/message.h"
 #include "input/sample.h"
 #include "keys/address.h"
+#include "keys/ascii.h"
 #include "keys/digest.h"
 #include "keys/email.h"
 #include "keys/name_line.h"

@@ -5,6 +5,7 @@
 #include <bit>
 #include <utility>
 
+#include "keys/ascii.h"
 #include "keys/unicode.h"
 #include "simd/kernels.h"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "keys/address.h"
+#include "keys/ascii.h"
 #include "keys/digest.h"
 #include "keys/integer.h"
 

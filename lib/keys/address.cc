@@ -1,4 +1,5 @@
 #include "keys/address.h"
+#include "keys/ascii.h"
 
 #include <arpa/inet.h>
 

@@ -1,5 +1,6 @@
 #include "keys/digest.h"
 
+#include "keys/ascii.h"
 #include "keys/integer.h"
 
 namespace bitsieve {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 
+#include "base/numbers.h"
 #include "keys/fault.h"
 
 namespace bitsieve {

@@ -1,4 +1,5 @@
 #include "keys/email.h"
+#include "keys/ascii.h"
 
 #include <algorithm>
 #include <array>

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "keys/address.h"
+#include "keys/ascii.h"
 #include "keys/unicode.h"
 #include "simd/kernels.h"
 

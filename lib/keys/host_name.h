@@ -1,6 +1,8 @@
 // DNS names in their canonical form: ASCII, in lower case, without a dot at either end.
 #pragma once
 
+#include <string_view>
+
 #include "keys/fault.h"
 #include "keys/string_pool.h"
 

@@ -6,6 +6,7 @@
 
 #include "base/digits.h"
 #include "format/values.h"
+#include "keys/ascii.h"
 #include "keys/fault.h"
 
 namespace bitsieve {
@@ -15,7 +16,7 @@ inline bool parse_short_decimal(std::string_view text, u64& value) {
   constexpr u64 kZeros = 0x3030303030303030;
   u64 strays = 0;
   // Takes digits in the top bytes of a word, with the first digit lowest.
-  const auto eight_digits = [&strays](u64 digits) {
+  const auto value_of = [&strays](u64 digits) {
     strays |= digits | (digits + 0x7676767676767676);
     digits = (digits * 10 + (digits >> 8)) & 0x00ff00ff00ff00ff;
     digits = (digits * 100 + (digits >> 16)) & 0x0000ffff0000ffff;
@@ -23,10 +24,10 @@ inline bool parse_short_decimal(std::string_view text, u64& value) {
   };
   const size_t size = text.size();
   if (size - 9 < 8) {
-    value = eight_digits((load<u64>(text.data()) ^ kZeros) << (8 * (16 - size))) * 100'000'000 +
-            eight_digits(load<u64>(text.data() + size - 8) ^ kZeros);
+    value = value_of((load<u64>(text.data()) ^ kZeros) << (8 * (16 - size))) * kEightDigits +
+            value_of(load<u64>(text.data() + size - 8) ^ kZeros);
   } else if (size - 1 < 8) {
-    value = eight_digits((load_short(text.data(), size) ^ kZeros) << (8 * (8 - size)));
+    value = value_of((load_short(text.data(), size) ^ kZeros) << (8 * (8 - size)));
   } else {
     return false;
   }
@@ -48,9 +49,7 @@ size_t digits_before_zeros(std::string_view text);
 // One integer, or a range "A..B". The text has been trimmed.
 Fault parse_integers(std::string_view text, Interval& values);
 
-inline constexpr size_t kLongestInteger = 20;
-
-// Returns the end of what it wrote; it may scribble on kLongestInteger + 8 bytes.
+// Returns the end of what it wrote; it may scribble on 28 bytes.
 inline char* format_integer(u128 value, char* out) {
   constexpr u64 kEight = kEightDigits;
   auto n = static_cast<u64>(value);

@@ -5,6 +5,7 @@
 
 #include "base/message.h"
 #include "keys/address.h"
+#include "keys/ascii.h"
 #include "keys/digest.h"
 #include "keys/email.h"
 #include "keys/host_name.h"

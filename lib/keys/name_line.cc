@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "keys/address.h"
+#include "keys/ascii.h"
 #include "keys/email.h"
 #include "keys/host_name.h"
 

@@ -5,6 +5,7 @@
 #include "format/header.h"
 #include "hash/hash.h"
 #include "hash/hash_ids.h"
+#include "keys/ascii.h"
 #include "keys/digest.h"
 #include "keys/integer.h"
 #include "keys/unicode.h"

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/numbers.h"
+#include "keys/ascii.h"
 #include "keys/fault.h"
 
 namespace bitsieve {

@@ -1,5 +1,6 @@
 #include "keys/uuid.h"
 
+#include "keys/ascii.h"
 #include "keys/digest.h"
 
 namespace bitsieve {

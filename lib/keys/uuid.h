@@ -1,6 +1,8 @@
 // UUIDs as text, to and from the value space.
 #pragma once
 
+#include <string_view>
+
 #include "format/values.h"
 #include "keys/fault.h"
 

@@ -4,7 +4,7 @@
 
 #include "base/count.h"
 #include "labels/sets.h"
-#include "spill/sorter.h"
+#include "spill/record_run.h"
 #include "store/output.h"
 
 namespace bitsieve {

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "format/exceptions.h"
+#include "keys/ascii.h"
 #include "keys/fault.h"
 #include "keys/string_pool.h"
 

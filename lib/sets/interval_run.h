@@ -1,11 +1,11 @@
 #pragma once
 
 #include "sets/interval_source.h"
-#include "spill/sorter.h"
+#include "spill/record_run.h"
 
 namespace bitsieve {
 
-// Sorted intervals that wait in a spool.
+// Sorted intervals that wait in a spool. A lone value takes one word, its step from the one before.
 class IntervalRun {
  public:
   explicit IntervalRun(Spool& spool) : run_(spool) {}
@@ -17,7 +17,10 @@ class IntervalRun {
   std::unique_ptr<IntervalSource> read() const;
 
  private:
-  RecordRun<Interval> run_;
+  void put(const Interval& interval);
+
+  RecordRun<u64> run_;
+  u128 reached_ = 0;
   std::optional<Interval> last_;
 };
 

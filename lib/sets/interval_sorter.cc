@@ -4,6 +4,7 @@
 
 #include "base/pipeline.h"
 #include "sets/algebra.h"
+#include "spill/sorter.h"
 
 namespace bitsieve {
 
@@ -56,7 +57,7 @@ void IntervalSorter::put_away(Lane& lane) {
 IntervalSources IntervalSorter::finish() {
   run_jobs(budget_.threads, lanes_.size(), [&](const Job& job) { put_away(lanes_[job.number]); });
   lanes_.clear();
-  const size_t at_once = budget_.of(share::kMerging) / RecordRun<Interval>::kBlockBytes;
+  const size_t at_once = budget_.of(share::kMerging) / RecordRun<u64>::kBlockBytes;
   for (;;) {
     IntervalSources sources;
     for (size_t i = 0; i < std::min(at_once, runs_.size()); ++i) sources.push_back(runs_[i].read());

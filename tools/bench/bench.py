@@ -6,6 +6,7 @@
 import sys
 from collections.abc import Callable
 
+import chart
 import large
 import peers
 import static
@@ -15,6 +16,7 @@ import which
 SUITES: dict[str, Callable[[], None]] = {
     "lookups": peers.lookups,
     "static": static.static,
+    "chart": chart.chart,
     "static-capped": static.capped,
     "command": peers.command,
     "sharing": peers.sharing,
@@ -37,9 +39,9 @@ SUITES: dict[str, Callable[[], None]] = {
 
 
 def main() -> None:
-    names = sys.argv[1:]
+    names = list(SUITES) if sys.argv[1:] == ["all"] else sys.argv[1:]
     if not names or not set(names) <= SUITES.keys():
-        sys.exit("choose suites from: " + " ".join(SUITES))
+        sys.exit("give all, or suites from: " + " ".join(SUITES))
     for name in names:
         print(f"\n{name}", flush=True)
         SUITES[name]()

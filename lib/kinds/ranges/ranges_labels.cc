@@ -3,6 +3,7 @@
 #include "kinds/ranges/ranges_finder.h"
 #include "kinds/ranges/ranges_writer.h"
 #include "labels/labeller.h"
+#include "spill/sorter.h"
 
 namespace bitsieve {
 namespace {

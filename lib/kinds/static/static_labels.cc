@@ -6,6 +6,7 @@
 #include "kinds/static/ribbon_fill.h"
 #include "kinds/static/static.h"
 #include "labels/labeller.h"
+#include "spill/sorter.h"
 
 namespace bitsieve {
 namespace {

@@ -11,6 +11,7 @@ import numpy
 import pandas
 import pyarrow
 from pyspark.sql import Column, DataFrame, functions
+from pyspark.sql.pandas.functions import pandas_udf
 
 from . import _core, _filter
 from ._types import Info, Path, make_info
@@ -152,5 +153,5 @@ def contains(path: Path, column: str | Column) -> Column:
     else:
         # Before Spark 4.1 the keys pass through pandas, where a null makes floats of integers.
         wide = functions.when(functions.typeof(key) == "bigint", key.cast("string"))
-        answers = functions.pandas_udf(look_up_series, "boolean")(key, wide)
+        answers = pandas_udf(look_up_series, "boolean")(key, wide)  # type: ignore[call-overload]
     return answers
