@@ -61,7 +61,7 @@ class KeyList : Pinned {
 
   // Ends the batch, and frees what a long key has taken.
   void release() {
-    pool_ = {};
+    pool_.release();
     std::string().swap(scratch_);
   }
 

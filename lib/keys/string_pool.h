@@ -42,6 +42,8 @@ class StringPool {
     used_ = 0;
   }
 
+  void release() { blocks_.clear(); }
+
  private:
   static constexpr size_t kLargestBlock = kMiB;  // But for one that holds a single text.
 

@@ -49,7 +49,7 @@ Catalog::Catalog(std::vector<std::shared_ptr<const Store>> stores, std::span<con
   }
   std::vector<std::string> names(all.begin(), all.end());
   std::ranges::sort(names);
-  names.resize(names.size() - std::ranges::unique(names).size());
+  names.erase(std::unique(names.begin(), names.end()), names.end());
   for (const std::string_view name : all)
     places_.push_back(std::ranges::lower_bound(names, name) - names.begin());
   names_ = std::make_shared<const std::vector<std::string>>(std::move(names));

@@ -38,7 +38,7 @@ class Catalog {
     if (matches.size() == 1) return;
     const std::span fresh = std::span(places).subspan(before);
     if (!std::ranges::is_sorted(fresh)) std::ranges::sort(fresh);
-    places.resize(places.size() - std::ranges::unique(fresh).size());
+    places.resize(before + (std::unique(fresh.begin(), fresh.end()) - fresh.begin()));
   }
 
  private:

@@ -149,8 +149,8 @@ File File::of_bytes(std::span<const std::byte> bytes) {
 File copy_to_memory(const File& file) {
   const File copy = File::in_memory();
   std::vector<char> piece(256 * kKiB);
-  for (u64 at = 0; const size_t size = file.read_at(at, piece.data(), piece.size()); at += size)
-    copy.write_at(at, piece.data(), size);
+  for (u64 at = 0, size = file.size(); at < size; at += piece.size())
+    copy.write_at(at, piece.data(), file.read_at(at, piece.data(), piece.size()));
   return copy.duplicate(file.name());
 }
 
