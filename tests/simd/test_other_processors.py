@@ -35,7 +35,7 @@ def test_the_kernels_match_their_definitions(target, processors):
     # Only the messages of errors need utf8proc.
     shell("aarch64-linux-gnu-g++ -static *.o -o tests -Wl,--unresolved-symbols=ignore-all")
     for processor in processors:
-        assert "[  PASSED  ] 8 tests" in shell(f"qemu-aarch64 -cpu {processor} tests")
+        assert "[  PASSED  ] 9 tests" in shell(f"qemu-aarch64 -cpu {processor} tests")
 
 
 @pytest.mark.parametrize("name", ["native", "avx2"])
