@@ -93,7 +93,7 @@ void chart(const Workload& work) {
   const double ribbon_bits =
       bits(build<u64>(work, bitsieve::Static{.fpr = work.fpr}, 2).file_bytes);
   const auto ribbon = bitsieve::Filter::open(kFile);
-  const Peer boost = best_peer<u64>(work, 1.25 * bloom_bits);
+  const Peer boost = best_peer<u64>(work, 1.15 * bloom_bits * static_cast<double>(work.held));
   std::vector<u64> keys = held_keys(work);
   const Fuse16 fuse(keys);
   const std::vector<double> times = contest(
