@@ -41,9 +41,9 @@ def draw(points: dict[str, list[float]]) -> str:
     parts += [line(x(BITS), TOP, x(BITS), BOTTOM, "#6b7280")]
     parts += [text(x(BITS) - 5, TOP + 16, "the limit", "end")]
     for name, (size, pace) in points.items():
-        colour = "#2563eb" if name.startswith("Bitsieve") else "#6b7280"
+        colour, drop = ("#2563eb", 22) if name.startswith("Bitsieve") else ("#6b7280", -12)
         parts += [f'<circle cx="{x(size):.0f}" cy="{y(pace):.0f}" r="6" fill="{colour}"/>']
-        parts += [text(x(size) - 6, y(pace) - 12, name, "start")]
+        parts += [text(x(size) - 6, y(pace) + drop, name, "start")]
     return "\n".join([*parts, "</svg>\n"])
 
 

@@ -29,19 +29,19 @@ def disk_bytes_read(command: str) -> int:
 
 def capped() -> None:
     """Each command under a cap that covers the page cache, on evicted files."""
-    generate("ids.txt", f"keygen cycle 0 {KEYS} {KEYS}")
-    generate("asked.txt", f"keygen cycle {KEYS - 50_000_000} 1e8 1e8")
+    generate("all.txt", f"keygen cycle 0 {KEYS} {KEYS}")
+    generate("probe.txt", f"keygen cycle {KEYS - 50_000_000} 1e8 1e8")
     with memory_cap(CAP) as cap:
-        build = "bitsieve build --key int ids.txt -o"
+        build = "bitsieve build --key int all.txt -o"
         within(
             "build",
-            *race(f"{cap} {build} l0.bsf", f"{build} ample.bsf", before=evict("ids.txt"), rounds=3),
+            *race(f"{cap} {build} l0.bsf", f"{build} ample.bsf", before=evict("all.txt"), rounds=3),
         )
         shell("cmp l0.bsf ample.bsf && rm ample.bsf")
-        cold = evict("l0.bsf", "asked.txt")
+        cold = evict("l0.bsf", "probe.txt")
         for work, query in (
-            ("query", "{} bitsieve query l0.bsf asked.txt"),
-            ("query from a pipe", "cat asked.txt | {} bitsieve query l0.bsf"),
+            ("query", "{} bitsieve query l0.bsf probe.txt"),
+            ("query from a pipe", "cat probe.txt | {} bitsieve query l0.bsf"),
         ):
             within(
                 work,
@@ -53,8 +53,8 @@ def capped() -> None:
                 ),
             )
         expect(
-            shell(f"{cap} bitsieve query -c l0.bsf asked.txt"),
-            shell("bitsieve query -c l0.bsf asked.txt"),
+            shell(f"{cap} bitsieve query -c l0.bsf probe.txt"),
+            shell("bitsieve query -c l0.bsf probe.txt"),
         )
         within(
             "verify",
@@ -85,23 +85,23 @@ def capped() -> None:
         shell(cold)
         row("one key", f"reads {disk_bytes_read('bitsieve query l0.bsf -e 0') >> 10} KiB")
         shell(cold)
-        row("add of 1e8 keys", f"{seconds(f'{cap} bitsieve add s0.bsf asked.txt'):.3g} s")
-    shell("rm -f l0.bsf s?.bsf m.bsf copy.bin ids.txt asked.txt")
+        row("add of 1e8 keys", f"{seconds(f'{cap} bitsieve add s0.bsf probe.txt'):.3g} s")
+    shell("rm -f l0.bsf s?.bsf m.bsf copy.bin all.txt probe.txt")
 
 
 def capped_dedup() -> None:
     """Of 1e8 lines, half of which the filter of `capped` has seen."""
     shell(f"keygen cycle 0 {KEYS} {KEYS} | bitsieve build --key int -o seen.bsf")
-    generate("asked.txt", f"keygen cycle {KEYS - 50_000_000} 1e8 1e8")
-    dedup = "{} bitsieve dedup d.bsf asked.txt | wc -l > {}"
-    fresh = f"rm -f d.bsf; cp seen.bsf d.bsf; sync; {evict('d.bsf', 'asked.txt')}"
+    generate("probe.txt", f"keygen cycle {KEYS - 50_000_000} 1e8 1e8")
+    dedup = "{} bitsieve dedup d.bsf probe.txt | wc -l > {}"
+    fresh = f"rm -f d.bsf; cp seen.bsf d.bsf; sync; {evict('d.bsf', 'probe.txt')}"
     with memory_cap(CAP) as cap:
         both = (dedup.format(cap, "capped.count"), dedup.format("", "ample.count"))
         within("dedup", *race(*both, before=fresh, rounds=3))
     # False positives hold back a few lines.
     for count in shell("cat capped.count ample.count").split():
         expect(49_900_000 < int(count) <= 50_000_000, True)
-    shell("rm -f seen.bsf d.bsf capped.count ample.count asked.txt")
+    shell("rm -f seen.bsf d.bsf capped.count ample.count probe.txt")
 
 
 def scaling() -> None:
