@@ -4,8 +4,8 @@ import ipaddress
 import uuid
 from collections import namedtuple
 
-import reader
-from reader import xxh3
+import definitions
+from definitions import xxh3
 
 
 def noise(i):
@@ -44,7 +44,7 @@ IN, OUT = range(1, 301), range(1000, 3000)
 SPELLINGS = encoded(
     ["cafe\u0301", "CAFÉ", "STRASSE", "οδοσ", "ΟΔΟΣ", "FIN", "fin", "\u212b", "\u1112\u1161\u11ab"]
     + ["\u03b1\u0345\u0301", "\u0386\u0399", "i\u0307", "", " \u3000"]
-    + [f"{c}café{c}" for c in reader.TRIMMED + "\x1c\x1f\u180e\u200b" if c not in "\r\n"]
+    + [f"{c}café{c}" for c in definitions.TRIMMED + "\x1c\x1f\u180e\u200b" if c not in "\r\n"]
 ) + [b"\xff", b"\xc0\xaf", b"\xed\xa0\x80", b"a\0b"]
 PROSE = encoded(["café", "Straße", "οδος", "ﬁn", "Å", "한", "\u1fb4", "İ", "two words"])
 TEXT = Keys(

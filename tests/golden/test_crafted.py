@@ -4,9 +4,10 @@ import struct
 
 import pytest
 
-import reader
+import definitions
+from definitions import PAGE, Damaged, Newer, NotAFilter, xxh3
 from golden_files import command_answers, golden, reader_answer, run
-from reader import PAGE, Damaged, Filter, Newer, NotAFilter, xxh3
+from reader import Filter
 from samples import GOLDEN
 
 # An edit changes a bytearray. All but `flip` redo the checksums, so that another rule must object.
@@ -56,7 +57,7 @@ def entry(i=0, **fields):
 
 
 def word(offset, value):
-    return lambda data: struct.pack_into("<Q", data, offset, reader.word(offset, value))
+    return lambda data: struct.pack_into("<Q", data, offset, definitions.word(offset, value))
 
 
 def flip(offset):
@@ -86,14 +87,14 @@ def first_page(kind, content):
     def edit(data):
         page = content(data[2 * PAGE : 3 * PAGE])
         data[2 * PAGE : 3 * PAGE] = page
-        struct.pack_into("<Q", data, PAGE, reader.table_entry(kind, 0, page))
+        struct.pack_into("<Q", data, PAGE, definitions.table_entry(kind, 0, page))
 
     return edit
 
 
 def mark_open(data):
     (old,) = struct.unpack_from("<Q", data, PAGE)
-    struct.pack_into("<Q", data, PAGE, reader.guarded(old | 1 << 17))
+    struct.pack_into("<Q", data, PAGE, definitions.guarded(old | 1 << 17))
 
 
 def fill(byte):

@@ -10,7 +10,7 @@ import os
 
 import pytest
 
-import reader
+import definitions
 from golden_files import FILES, command_answers, golden, reader_answer, run
 from reader import Filter
 from samples import GOLDEN, OUT, words
@@ -83,10 +83,10 @@ def test_reader_finds_the_same_id_notes_and_lists(name, tmp_path):
 def test_golden_files_cover_the_format():
     assert {path.name for path in FILES.iterdir()} == {f"{n}.bsf.gz" for n in GOLDEN}
     files = {name: Filter(golden(name)) for name in GOLDEN}
-    assert {f.kind for f in files.values()} == set(reader.KINDS.values())
-    assert {f.rule for f in files.values()} == set(reader.RULES.values())
-    assert {f.hash for f in files.values()} == set(reader.HASHES.values())
-    assert {f.funnel for f in files.values()} == set(reader.FUNNELS.values())
+    assert {f.kind for f in files.values()} == set(definitions.KINDS.values())
+    assert {f.rule for f in files.values()} == set(definitions.RULES.values())
+    assert {f.hash for f in files.values()} == set(definitions.HASHES.values())
+    assert {f.funnel for f in files.values()} == set(definitions.FUNNELS.values())
     assert len(files["merged"].segments) == 2
     assert all(files[name].segments[0].salt for name in ("bloom", "counting", "classic-salted"))
     forms = files["ranges-forms"]
