@@ -92,12 +92,16 @@ class Filter:
         require(stored == word(offset, stored % 2**48), f"word at {offset}")
         return stored % 2**48
 
-    def _segment(self, i):
+    def _directory_entry(self, i):
         entry = self.data[1024 + 48 * i :][:48]
-        offset, m, first, limit, rate, k, checksum = struct.unpack("<4QdII", entry)
+        *fields, checksum = struct.unpack("<4QdII", entry)
+        require(checksum == xxh3(entry[:44]) + i & U32, "directory checksum")
+        return fields
+
+    def _segment(self, i):
+        offset, m, first, limit, rate, k = self._directory_entry(i)
         salt, k = divmod(k, 256)
         require(not salt or (self.flags & 1 and self.hash == "xxh3"), "salt")
-        require(checksum == xxh3(entry[:44]) + i & U32, "directory checksum")
         cells = 8 * PAGE // CELL_BITS[self.kind]
         pages = -(-m // cells)
         low, high = (IPV4, IPV4 + 2**32) if self.rule == "ip" else (2**63, 2**65)
@@ -123,9 +127,8 @@ class Filter:
         return Segment(offset, m, first, limit, rate, k, salt, pages, start, start + pages * PAGE)
 
     def _side(self, i):
-        entry = self.data[1024 + 48 * i :][:48]
-        offset, m, first, limit, rate, k, checksum = struct.unpack("<4QdII", entry)
-        require(checksum == xxh3(entry[:44]) + i & U32 and m % (8 * PAGE) == 0, "entry of a side")
+        offset, m, first, limit, rate, k = self._directory_entry(i)
+        require(m % (8 * PAGE) == 0, "entry of a side")
         pages = m // (8 * PAGE)
         start = offset + padded(8 * pages)
         return Segment(offset, m, first, limit, rate, k % 256, k >> 8, pages, start, start + m // 8)

@@ -122,8 +122,7 @@ void print_aside(std::string_view text) {
 }
 
 void say(std::string_view message) {
-  bar().clear();
-  write_all(STDERR_FILENO, "bitsieve: " + std::string(message) + "\n");
+  print_aside("bitsieve: " + std::string(message) + "\n");
 }
 
 std::string spell(bitsieve::OptionUse option) {
